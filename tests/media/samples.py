@@ -37,6 +37,10 @@ MATRICES = {
     7: (0, -1, -1, 0),
     8: (0, -1, 1, 0),
 }
+QUICK_ENCODING = {
+    "h264": {"preset": "ultrafast", "crf": "12"},
+    "libvpx": {"deadline": "realtime", "crf": "12"},
+}
 
 
 def portrait_path(name):
@@ -92,11 +96,11 @@ def save_video(
     """At 10 frames a second unless `times` are given."""
     colour_range = "JPEG" if full_range else "MPEG"
     with av.open(str(path), "w", options=container_options) as container:
-        quick = {"preset": "ultrafast", "crf": "12", "deadline": "realtime"}
-        stream = container.add_stream(codec, 10, quick)
-        stream.height, stream.width = STORED_AS[orientation](images[0]).shape[:2]
-        stream.pix_fmt, stream.codec_context.color_range = pixels, 2 if full_range else 1
-        stream.codec_context.time_base, stream.thread_count = Fraction(1, 1000), 1
+        stream = container.add_stream(codec, 10, QUICK_ENCODING.get(codec))
+        encoder = stream.codec_context
+        encoder.height, encoder.width = STORED_AS[orientation](images[0]).shape[:2]
+        encoder.pix_fmt, encoder.color_range = pixels, 2 if full_range else 1
+        encoder.time_base, encoder.thread_count = Fraction(1, 1000), 1
         if orientation != 1:
             a, b, c, d = (value << 16 for value in MATRICES[orientation])
             stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])

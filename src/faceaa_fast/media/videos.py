@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -23,6 +24,8 @@ CONTAINERS = (
     "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,asf,ogg,nut,yuv4mpegpipe,ivf,obu,h264,hevc,m4v,mxf,"
     "dv,gif,apng,mjpeg,mpjpeg,jpeg_pipe,png_pipe,pgm_pipe,ppm_pipe,bmp_pipe,webp_pipe"
 )
+# PyAV 18 refuses a file whose tags are not UTF-8 unless told otherwise; 19 has no such option.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 MAX_THREADS = 4  # each holds frames of its own, and more gain little at a phone's sizes
 STREAM_PROBE_MICROSECONDS = 200_000  # FFmpeg's own 5 s would use half the identity clock
 STREAM_PROBE_BYTES = 32 << 10  # to name the format; on MJPEG, FFmpeg would wait for a whole MiB
@@ -53,7 +56,7 @@ def open_video(path: Path) -> InputContainer:
             f"{protocol}:{address}",
             options={"max_pixels": str(MAX_PIXELS)},
             container_options=options,
-            metadata_errors="replace",
+            **LENIENT_TAGS,
         )
     except av.FFmpegError as error:
         raise InputError(

@@ -56,8 +56,9 @@ def write_video(
         rate = Fraction(fps or NOMINAL_RATE).limit_denominator(1001)
         stream = container.add_stream(codec, rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = even_sided(first).shape[:2]
-        stream.codec_context.time_base = time_base = Fraction(1, TICKS_PER_SECOND)
+        encoder = stream.codec_context
+        encoder.height, encoder.width = even_sided(first).shape[:2]
+        encoder.time_base = time_base = Fraction(1, TICKS_PER_SECOND)
         tick = -1
         for index, frame in enumerate(itertools.chain([first], remaining)):
             pixels = even_sided(frame)
