@@ -32,10 +32,14 @@ class BuildWithClang(build_ext):
         super().build_extensions()
 
 
+# The files in kernels/ are compiled through vector/, once for each instruction set.
+KERNELS = files("csrc/kernels/*.c")
+SOURCES = [path for path in files("csrc/*/*.c") if path not in KERNELS]
+
 core = Extension(
     "faceaa_fast._core",
-    sources=["src/faceaa_fast/_core.pyx", *files("csrc/*.c", "csrc/vector/*.c")],
-    depends=files("csrc/**/*.h", "csrc/kernels/*.c"),
+    sources=["src/faceaa_fast/_core.pyx", *SOURCES],
+    depends=[*files("csrc/**/*.h"), *KERNELS],
     include_dirs=["csrc/include", "csrc"],
     define_macros=[("Py_LIMITED_API", "0x030B0000")],
     extra_compile_args=CLANG_CL_FLAGS if sys.platform == "win32" else FLAGS,

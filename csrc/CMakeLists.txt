@@ -6,7 +6,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 # The files in kernels/ are compiled through vector/, once for each instruction set.
-file(GLOB FACEAA_SOURCES CONFIGURE_DEPENDS *.c vector/*.c)
+file(GLOB FACEAA_SOURCES CONFIGURE_DEPENDS */*.c)
+list(FILTER FACEAA_SOURCES EXCLUDE REGEX "/kernels/[^/]*$")
 add_library(faceaa ${FACEAA_SOURCES})
 target_include_directories(faceaa PUBLIC include PRIVATE .)
 set_target_properties(faceaa PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)

@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_CROPS_H
 #define FACEAA_KERNELS_CROPS_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define CROPS_PADDING 64 /* bytes that may be touched after the end of a resized crop */

@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_DESCRIPTOR_H
 #define FACEAA_KERNELS_DESCRIPTOR_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define DESCRIPTOR_PATCH_SIDE 144 /* of the upright patch, in which the eyes are 40 pixels apart */

@@ -6,7 +6,7 @@
 #ifndef FACEAA_KERNELS_HAAR_H
 #define FACEAA_KERNELS_HAAR_H
 
-#include "cascade.h"
+#include "detect/cascade.h"
 #include "vector/dispatch.h"
 
 #define HAAR_MAX_LANES 32

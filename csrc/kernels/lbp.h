@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_LBP_H
 #define FACEAA_KERNELS_LBP_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define LBP_PADDING 128 /* values that may be touched after the end of any run */

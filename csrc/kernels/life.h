@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_LIFE_H
 #define FACEAA_KERNELS_LIFE_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define LIFE_SIDE 32

@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_NETWORK_H
 #define FACEAA_KERNELS_NETWORK_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define NETWORK_GROUP 16   /* output channels computed together */

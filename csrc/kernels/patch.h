@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_PATCH_H
 #define FACEAA_KERNELS_PATCH_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 #define PATCH_FRACTION_BITS 16 /* of a sampling position */

@@ -2,7 +2,7 @@
 #ifndef FACEAA_KERNELS_RESIZE_H
 #define FACEAA_KERNELS_RESIZE_H
 
-#include "base.h"
+#include "base/base.h"
 
 #define RESIZE_PADDING 32 /* rows are written in whole vectors, of at most so many pixels */
 

@@ -1,7 +1,7 @@
 #ifndef FACEAA_KERNELS_UPRIGHT_H
 #define FACEAA_KERNELS_UPRIGHT_H
 
-#include "base.h"
+#include "base/base.h"
 #include "vector/dispatch.h"
 
 /* The first two write 8-bit full-range rows, `stride` apart, which is negative to write from the bottom. */

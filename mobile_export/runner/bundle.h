@@ -3,7 +3,7 @@
 #define FACEAA_BUNDLE_H
 
 #include "graph.h"
-#include "pack.h"
+#include "base/pack.h"
 
 #define FACEAA_MAX_PART_BYTES (1u << 30)
 

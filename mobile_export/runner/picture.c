@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base.h"
+#include "base/base.h"
 
 faceaa_status faceaa_reserve(faceaa_buffer *buffer, size_t size) {
     if (size <= buffer->size) return FACEAA_OK;

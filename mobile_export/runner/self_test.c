@@ -8,7 +8,7 @@
 
 #include "problem.h"
 #include "recogniser.h"
-#include "template.h"
+#include "owner/template.h"
 
 #define GOLDEN "golden.bin"
 #define GOLDEN_ROTATION 90 /* the frames are stored sideways, as a phone's sensor gives them */

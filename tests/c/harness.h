@@ -7,7 +7,7 @@
 #ifndef HARNESS_H
 #define HARNESS_H
 
-#include "base.h"
+#include "base/base.h"
 
 void add_family(const char *name, int cases, void (*run)(void));
 #define FAMILY(name, cases)                                                                           \

@@ -15,7 +15,7 @@ from faceaa_fast.files import BUNDLED
 
 HERE = Path(__file__).parent
 CORE = HERE.parents[1] / "csrc"
-SOURCES = sorted([*CORE.glob("*.c"), *CORE.glob("vector/*.c"), *HERE.rglob("*.c")])
+SOURCES = sorted({*CORE.glob("*/*.c"), *HERE.rglob("*.c")} - {*CORE.glob("kernels/*.c")})
 FLAGS = ["-std=c11", "-ffp-contract=off", "-fno-math-errno"]
 FLAGS += [f"-I{folder}" for folder in (CORE / "include", CORE, HERE)]
 SANITIZERS = [

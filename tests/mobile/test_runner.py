@@ -198,7 +198,7 @@ def test_no_frame_allocates_and_bad_calls_earn_no_trust(host_arguments, tmp_path
 
 
 def test_a_timer_thread_may_tick_during_frames(host_arguments, tmp_path):
-    stateful = [ROOT / "csrc" / name for name in ("session.c", "trust.c")]
+    stateful = sorted(ROOT.glob("csrc/lock/*.c"))
     host = host_program(tmp_path, "-fsanitize=thread", *stateful)
     # ThreadSanitizer cannot start where addresses are randomised over many bits.
     run(program("setarch"), "-R", host, "threads", *host_arguments)
@@ -207,7 +207,7 @@ def test_a_timer_thread_may_tick_during_frames(host_arguments, tmp_path):
 def test_a_short_fuzzing_run_finds_no_crash(full_bundle, tmp_path):
     tools.onnx_runtime_headers()
     flags = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all", "-O1"]
-    flags += ["-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", ROOT / "csrc" / "pack.c"]
+    flags += ["-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", ROOT / "csrc/base/pack.c"]
     source = ROOT / "tests" / "fuzz" / "bundle.c"
     fuzzer = compiled(tmp_path / "fuzzer", source, *flags, compiler="clang", graphs=True)
     library = tools.onnx_runtime_in(onnxruntime.__path__[0])

@@ -122,7 +122,7 @@ def test_clang_cl_gives_windows_vector_code_that_needs_only_the_c_library(tmp_pa
     flags += ["--driver-mode=cl", "--target=x86_64-pc-windows-msvc", "/c"]
     flags += ["-Wno-implicit-function-declaration"]
     flags += [f"/I{ROOT / 'csrc'}", f"/I{ROOT / 'csrc/include'}"]
-    sources = [*ROOT.glob("csrc/*.c"), *ROOT.glob("csrc/vector/*.c")]
+    sources = sorted({*ROOT.glob("csrc/*/*.c")} - {*ROOT.glob("csrc/kernels/*.c")})
     run(program("clang"), *flags, "--", *sources, cwd=tmp_path)
     assert "ymm" in run(program("llvm-objdump"), "-d", tmp_path / "set_avx2.obj")
     assert "zmm" in run("llvm-objdump", "-d", tmp_path / "set_avx512.obj")

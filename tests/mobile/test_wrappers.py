@@ -38,7 +38,7 @@ def test_kotlin_enrols_and_locks_on_the_desktop_jvm(default_bundle, full_bundle,
 def test_the_c_target_of_the_swift_package_compiles_through_its_links(tmp_path):
     target = MOBILE / "ios/Sources/CFaceAA"
     flags = ["-fsyntax-only", "-Werror", "-std=gnu11", f"-I{target / 'include'}"]
-    sources = [*target.glob("runner/*.c"), target / "core/session.c"]
+    sources = [*target.glob("runner/*.c"), target / "core/lock/session.c"]
     run(program("clang"), *flags, f"-I{target / 'core'}", "-DFACEAA_ONNX_RUNTIME=0", *sources)
     # Swift imports the module with its public headers alone.
     modules = ["-fmodules", f"-fmodules-cache-path={tmp_path}", "-xobjective-c", "-"]

@@ -2,7 +2,7 @@ from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 
-cdef extern from "base.h" nogil:
+cdef extern from "base/base.h" nogil:
     ctypedef enum faceaa_status:
         FACEAA_OK
         FACEAA_ERROR_ARGUMENT

@@ -3,7 +3,7 @@ from libc.stdint cimport int16_t, int32_t
 from faceaa_fast._binding.base cimport faceaa_describer, faceaa_face, faceaa_image, faceaa_status
 
 
-cdef extern from "descriptor.h" nogil:
+cdef extern from "describe/descriptor.h" nogil:
     ctypedef struct faceaa_descriptor:
         int32_t feature_count
 

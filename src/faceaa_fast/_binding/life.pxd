@@ -3,7 +3,7 @@ from libc.stdint cimport int16_t, uint8_t
 from faceaa_fast._binding.base cimport faceaa_face, faceaa_image, faceaa_status
 
 
-cdef extern from "life_change.h" nogil:
+cdef extern from "liveness/life_change.h" nogil:
     enum:
         FACEAA_SIGN_BLINK
         FACEAA_SIGN_MOUTH

@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t
 from faceaa_fast._binding.base cimport faceaa_status
 
 
-cdef extern from "pack.h" nogil:
+cdef extern from "base/pack.h" nogil:
     enum:
         FACEAA_PACK_MAX_BYTES
         FACEAA_PACK_MAX_ARRAYS

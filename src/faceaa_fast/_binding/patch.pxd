@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t
 from faceaa_fast._binding.base cimport faceaa_image
 
 
-cdef extern from "patch.h" nogil:
+cdef extern from "base/patch.h" nogil:
     enum:
         FACEAA_MAX_PATCH_SIDE
 

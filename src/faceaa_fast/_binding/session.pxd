@@ -83,7 +83,7 @@ cdef extern from "faceaa.h" nogil:
     faceaa_status faceaa_session_learned_template(const faceaa_session *, faceaa_template **)
 
 
-cdef extern from "verifier.h" nogil:
+cdef extern from "describe/verifier.h" nogil:
     ctypedef struct faceaa_verifier:
         pass
 
@@ -91,7 +91,7 @@ cdef extern from "verifier.h" nogil:
     float faceaa_verifier_evidence(const faceaa_verifier *, const float *)
 
 
-cdef extern from "trust.h" nogil:
+cdef extern from "lock/trust.h" nogil:
     const float TRUST_NEUTRAL_EVIDENCE
 
     void faceaa_trust_replay(const faceaa_session_settings *, const double *, const float *, size_t,

@@ -29,7 +29,7 @@ cdef extern from "faceaa.h" nogil:
     faceaa_status faceaa_tracker_find(faceaa_tracker *, const faceaa_image *, faceaa_sighting *)
 
 
-cdef extern from "network.h" nogil:
+cdef extern from "base/network.h" nogil:
     ctypedef struct faceaa_network:
         int32_t width, height, channels, output_count
 

@@ -1,5 +1,5 @@
 #include "harness.h"
-#include "pack.h"
+#include "base/pack.h"
 
 enum { STAGES = 5, STAGE_TREES = 7, TREES = STAGES * STAGE_TREES, MAX_NODES = 3 * TREES };
 

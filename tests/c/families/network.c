@@ -1,4 +1,4 @@
-#include "network.h"
+#include "base/network.h"
 
 #include "harness.h"
 

@@ -1,4 +1,4 @@
-#include "patch.h"
+#include "base/patch.h"
 
 #include "harness.h"
 

@@ -1,0 +1,38 @@
+#include "base/base.h"
+
+const char *faceaa_status_text(faceaa_status status) {
+    switch (status) {
+    case FACEAA_OK: return "no error";
+    case FACEAA_ERROR_ARGUMENT: return "a setting or an image is out of range";
+    case FACEAA_ERROR_MEMORY: return "out of memory";
+    case FACEAA_ERROR_KIND: return "not the expected kind of file";
+    case FACEAA_ERROR_DAMAGED: return "damaged: cut short or altered";
+    case FACEAA_ERROR_NEWER: return "written by a newer release; upgrade faceaa-fast to open it";
+    case FACEAA_ERROR_LIMIT: return "too large: past a stated limit";
+    case FACEAA_ERROR_MISMATCH: return "its parts were not made for each other";
+    case FACEAA_ERROR_CALLBACK: return "a plugged-in model failed";
+    case FACEAA_ERROR_NO_FACE: return "no usable face found";
+    case FACEAA_ERROR_TWO_PEOPLE: return "shows two different people";
+    case FACEAA_ERROR_FILE: return "a file could not be read or written";
+    }
+    return "unknown error";
+}
+
+faceaa_status faceaa_check_image(const faceaa_image *image, int channels) {
+    if (!image || !image->pixels || image->channels != channels || image->width < 1 ||
+        image->height < 1 || image->stride < (int64_t)image->width * channels)
+        return FACEAA_ERROR_ARGUMENT;
+    if (image->width > FACEAA_MAX_SIDE || image->height > FACEAA_MAX_SIDE ||
+        image->width * image->height > FACEAA_MAX_PIXELS)
+        return FACEAA_ERROR_LIMIT;
+    return FACEAA_OK;
+}
+
+faceaa_status faceaa_check_frame(const faceaa_frame *frame) {
+    if (!frame) return FACEAA_ERROR_ARGUMENT;
+    const faceaa_status status = faceaa_check_image(&frame->gray, 1);
+    if (status || !frame->colour.pixels) return status;
+    if (frame->colour.width != frame->gray.width || frame->colour.height != frame->gray.height)
+        return FACEAA_ERROR_ARGUMENT;
+    return faceaa_check_image(&frame->colour, 3);
+}
