@@ -20,9 +20,9 @@ import faceaa_fast as fa
 from bench.footage import back_and_forth
 from bench.people import caltech
 from bench.simulated.attacks import HOLDS, Camera, filmed, printed
+from faceaa_fast._base.images import Pixels
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.images import Pixels
 from faceaa_fast.session import DEFAULTS
 
 KINDS = [

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.files import BUNDLED
 
 
 @pytest.mark.skipif(not hasattr(cv2, "face"), reason="needs OpenCV's contrib modules")

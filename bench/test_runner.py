@@ -6,9 +6,9 @@ import time
 import pytest
 
 import faceaa_fast as fa
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.export.bundle import write_bundle
-from faceaa_fast.images import as_gray
 from tests.mobile.scenes import enrolled, write_y4m
 from tests.mobile.tools import NATIVE
 

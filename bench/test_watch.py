@@ -18,9 +18,9 @@ import pytest
 
 import faceaa_fast as fa
 from bench.footage import back_and_forth, filled
+from faceaa_fast.desktop.watcher import Watcher
 from faceaa_fast.media import write_video
 from faceaa_fast.media.cameras import Camera
-from faceaa_fast.service.watcher import Watcher
 
 RATE = 30
 LOOP_FRAMES = 300

@@ -9,7 +9,7 @@ import faceaa_fast as fa
 from bench.footage import back_and_forth
 from bench.people import gray_and_box
 from bench.simulated.conditions import HEIGHT, WIDTH, clip, placed
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 
 OWNER, STRANGER = "collins", "hopper"
 PORTRAITS = {name: BUNDLED / "portraits" / f"{name}.jpg" for name in (OWNER, STRANGER)}

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from faceaa_fast import InputError, files
+from faceaa_fast import InputError
+from faceaa_fast._base import files
 
 OLD, NEW = b"o" * 200_000, b"n" * 300_000
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faceaa_fast import InputError, _core
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 
 LIMIT = 4095
 

@@ -15,7 +15,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from faceaa_fast.images import Pixels, as_gray
+from faceaa_fast._base.images import Pixels, as_gray
 
 MESH_SIDE = 12  # points across the sheet at which its shape is worked out
 FOCAL_LENGTH = 1.6  # in shorter sides of the frame: about 55 degrees across at 16:9

@@ -18,7 +18,7 @@ import numpy as np
 
 import faceaa_fast as fa
 from bench.simulated.attacks import HOLDS, Camera, filmed, printed, replayed
-from faceaa_fast.images import Pixels
+from faceaa_fast._base.images import Pixels
 
 WIDTH, HEIGHT, FPS = 320, 240, 25
 FACE_PIXELS = 90  # about as in Replay-Attack

@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from bench.simulated import lighting
-from faceaa_fast.evaluation.tables import write_csv
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.media import expand, read_frames, write_video
+from faceaa_fast.reports.tables import write_csv
 
 SIZE = (320, 240)
 FACE_PIXELS = 110

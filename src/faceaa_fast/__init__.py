@@ -14,7 +14,7 @@ _HOMES = {
     "FaceTracker": "face.tracker",
     "Frame": "media",
     "HaarDetector": "face.detector",
-    "InputError": "errors",
+    "InputError": "_base.errors",
     "LANDMARK_NAMES": "face.landmarks",
     "Session": "session",
     "Template": "template",
@@ -22,17 +22,19 @@ _HOMES = {
     "enroll": "enrolment",
     "equalized_crop": "face.crops",
     "lbp_top": "liveness.lbp",
-    "load_model": "model_files",
+    "load_model": "_base.model_files",
     "read_frames": "media",
-    "save_model": "model_files",
+    "save_model": "_base.model_files",
 }
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
+    from faceaa_fast._base.errors import InputError as InputError
+    from faceaa_fast._base.model_files import load_model as load_model
+    from faceaa_fast._base.model_files import save_model as save_model
     from faceaa_fast._core import Decision as Decision
     from faceaa_fast._core import Face as Face
     from faceaa_fast.enrolment import enroll as enroll
-    from faceaa_fast.errors import InputError as InputError
     from faceaa_fast.face.crops import equalized_crop as equalized_crop
     from faceaa_fast.face.detector import HaarDetector as HaarDetector
     from faceaa_fast.face.features import describe as describe
@@ -41,8 +43,6 @@ if TYPE_CHECKING:
     from faceaa_fast.liveness.lbp import lbp_top as lbp_top
     from faceaa_fast.media import Frame as Frame
     from faceaa_fast.media import read_frames as read_frames
-    from faceaa_fast.model_files import load_model as load_model
-    from faceaa_fast.model_files import save_model as save_model
     from faceaa_fast.session import Session as Session
     from faceaa_fast.template import Template as Template
 else:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from faceaa_fast import _core
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast._core import Face
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window, frame_time
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_colour, as_gray
 from faceaa_fast.media import Frame, is_camera, is_photo, read_frames
 from faceaa_fast.media.reading import parts_of
 from faceaa_fast.template import Template

@@ -5,13 +5,13 @@ import threading
 from typing import Any
 
 from faceaa_fast import _core
+from faceaa_fast._base.bundled import bundled_model
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast._core import Decision
-from faceaa_fast.bundled import bundled_model
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.features import models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window, frame_time
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_colour, as_gray
 from faceaa_fast.template import Template
 
 __all__ = ["Decision", "Session"]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.errors import naming
+from faceaa_fast._base.errors import naming
+from faceaa_fast._base.files import StrPath, read_limited, write_atomically
 from faceaa_fast.face.features import models
-from faceaa_fast.files import StrPath, read_limited, write_atomically
 
 MAX_TEMPLATE_BYTES = 16 << 20  # twice the fullest template
 

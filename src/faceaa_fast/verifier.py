@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from faceaa_fast import _core
+from faceaa_fast._base.files import StrPath
 from faceaa_fast.face.features import BUILTIN, describer
-from faceaa_fast.files import StrPath
 from faceaa_fast.session import Decision, core_settings
 
 

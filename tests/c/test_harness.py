@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 
 HERE = Path(__file__).parent
 CORE = HERE.parents[1] / "csrc"

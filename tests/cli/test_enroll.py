@@ -85,7 +85,7 @@ def test_a_bad_request_writes_nothing(capsys, tmp_path, monkeypatch, photo, word
 
 
 def test_a_camera_enrolment_is_guided(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("faceaa_fast.service.guide.PATIENCE_SECONDS", 1.0)
+    monkeypatch.setattr("faceaa_fast.desktop.guide.PATIENCE_SECONDS", 1.0)
     frames = footage(OWNER, 20)
     device = plug_in(monkeypatch, lambda seconds: frames[round(seconds * 20) % 20])
     outcome = run(capsys, "enroll", "camera:0", "-o", tmp_path / "me.faceaa")

@@ -8,9 +8,9 @@ import pytest
 
 import faceaa_fast as fa
 from bench.simulated.sessions import SESSIONS, hand_held, portraits
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import main
 from faceaa_fast.evaluation.extraction import face_vectors
-from faceaa_fast.files import BUNDLED
 from faceaa_fast.media import write_video
 from tests.cli.running import run
 
@@ -27,7 +27,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def no_plots(monkeypatch):
     monkeypatch.setattr("faceaa_fast.evaluation.results.write_page", lambda *_: None)
-    monkeypatch.setattr("faceaa_fast.evaluation.plots.draw", lambda *_: "")
+    monkeypatch.setattr("faceaa_fast.reports.plots.draw", lambda *_: "")
 
 
 @pytest.fixture(scope="module")

@@ -99,9 +99,9 @@ def test_the_lock_command_has_no_shell(watch, clips, tmp_path, monkeypatch):
 def test_a_lock_command_that_fails_or_hangs_is_reported(
     watch, clips, caplog, monkeypatch, command, said
 ):
-    monkeypatch.setattr("faceaa_fast.service.lock_command.EXIT_SECONDS", 0.5)
+    monkeypatch.setattr("faceaa_fast.desktop.lock_command.EXIT_SECONDS", 0.5)
     if command != "false":
-        monkeypatch.setattr("faceaa_fast.service.lock_command.HUNG_SECONDS", 0.05)
+        monkeypatch.setattr("faceaa_fast.desktop.lock_command.HUNG_SECONDS", 0.05)
     assert watch(clips / "takeover.mkv", "--on-lock", command).status == 1
     assert said in caplog.text
 

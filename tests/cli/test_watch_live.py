@@ -44,7 +44,7 @@ def locks(tmp_path):
 @pytest.fixture
 def watch(tmp_path, capsys, monkeypatch, locks):
     """`meanwhile` runs on another thread, and `ending_with` is sent when it is done."""
-    monkeypatch.setattr("faceaa_fast.service.watcher.TICK_SECONDS", 0.005)
+    monkeypatch.setattr("faceaa_fast.desktop.watcher.TICK_SECONDS", 0.005)
     monkeypatch.setattr("faceaa_fast.media.cameras.RELEASE_SECONDS", 0.2)
     settings = "--json", "--no-liveness", "--on-lock", noting_reason(tmp_path / "locks")
     template = saved_template(tmp_path)

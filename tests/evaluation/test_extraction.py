@@ -3,11 +3,11 @@ import numpy as np
 
 import faceaa_fast as fa
 from bench.simulated.sessions import SESSIONS, hand_held, portraits
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.extraction import Extraction, extract, face_vectors
 from faceaa_fast.face.crops import meen_pixels
 from faceaa_fast.face.tracker import face_in_box
-from faceaa_fast.files import BUNDLED
 from faceaa_fast.media import write_video
 
 PHOTO = BUNDLED / "portraits" / "hopper.jpg"

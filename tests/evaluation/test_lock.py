@@ -3,8 +3,9 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from faceaa_fast.evaluation import lock, lock_replay
-from faceaa_fast.evaluation.lock_runs import Runs
+from faceaa_fast.evaluation.lock import figures as lock
+from faceaa_fast.evaluation.lock import replay as lock_replay
+from faceaa_fast.evaluation.lock.runs import Runs
 from faceaa_fast.verifier import replay
 
 LEAD = np.full(lock_replay.LEAD_TIMES.size, 20.0)

@@ -3,11 +3,11 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast._core import NEUTRAL_EVIDENCE
-from faceaa_fast.evaluation import lock_sessions
 from faceaa_fast.evaluation.cache import FeatureCache
+from faceaa_fast.evaluation.datasets.manifest import read_manifest
 from faceaa_fast.evaluation.extraction import Extraction
-from faceaa_fast.evaluation.lock_replay import replay_study
-from faceaa_fast.evaluation.manifest import read_manifest
+from faceaa_fast.evaluation.lock import sessions as lock_sessions
+from faceaa_fast.evaluation.lock.replay import replay_study
 from faceaa_fast.evaluation.parallel import Workers
 from faceaa_fast.evaluation.study import load_study
 from faceaa_fast.media import write_video

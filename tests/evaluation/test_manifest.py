@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.evaluation.manifest import read_manifest
+from faceaa_fast._base.errors import InputError
+from faceaa_fast.evaluation.datasets.manifest import read_manifest
 
 ROWS = [
     (f"{subject}/{session}/{task}.mp4", subject, session, task)

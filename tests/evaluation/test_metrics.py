@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation import metrics
 
 tied_scores = st.lists(st.sampled_from([-np.inf, *range(-4, 5)]), min_size=1, max_size=25)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from faceaa_fast.evaluation import paper
 from faceaa_fast.evaluation.extraction import Faces
+from faceaa_fast.evaluation.identification import paper
 from faceaa_fast.evaluation.protocols import Trial, clips, trials
 
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from faceaa_fast.evaluation import page, plots, tables
+from faceaa_fast.reports import page, plots, tables
 
 HOSTILE = "<script>$x$ & \x1b[2J"
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faceaa_fast.evaluation.timeline import write_timeline
+from faceaa_fast.reports.timeline import write_timeline
 from faceaa_fast.verifier import replay
 
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from faceaa_fast import InputError, _core, equalized_crop
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels, passes_edge_rule
-from faceaa_fast.files import BUNDLED
 from tests.face import scan_reference as reference
 
 PHOTO = cv2.imread(str(BUNDLED / "portraits" / "hopper.jpg"), cv2.IMREAD_GRAYSCALE)[:, 2:-1]

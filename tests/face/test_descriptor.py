@@ -4,9 +4,9 @@ import pytest
 
 from bench.simulated.lighting import LIGHTINGS
 from faceaa_fast import InputError, _core
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.files import BUNDLED
 from tests.face.descriptor_reference import MIRRORED, reference_features, reference_vector
 
 MODEL = (BUNDLED / "descriptor.bin").read_bytes()

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from faceaa_fast import HaarDetector, InputError, _core
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.cascade import load_cascade
-from faceaa_fast.files import BUNDLED
 from tests.face import scan_reference as reference
 
 SHIPPED = sorted(Path(getattr(cv2.data, "haarcascades", BUNDLED)).glob("haarcascade_*.xml"))

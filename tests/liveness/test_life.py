@@ -10,11 +10,11 @@ import faceaa_fast as fa
 from bench.life import troubled
 from bench.simulated.attacks import HOLDS, Camera, printed
 from faceaa_fast import _core
+from faceaa_fast._base.files import BUNDLED
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.eyes import Eye, Lid
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.files import BUNDLED
-from faceaa_fast.images import as_gray
 
 MODEL_BYTES = (BUNDLED / "life.bin").read_bytes()
 MODEL = _core.LifeModel(MODEL_BYTES)

@@ -6,9 +6,9 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.images import as_gray
 
 CORNERS = [[0, 2], [4, 6], [13, 15]]
 

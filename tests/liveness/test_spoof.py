@@ -5,7 +5,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM, LBPTop, LBPTopStream
 from faceaa_fast.liveness.spoof import make_spoof_model, settings_pack, spoof_check
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 
 OWNER, STRANGER = "hopper", "collins"
 # x, y and side of a square about each head, as shares of the portrait's width.

@@ -8,9 +8,9 @@ import numpy as np
 
 import faceaa_fast as fa
 from bench.footage import back_and_forth
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.export.bundle import write_bundle
-from faceaa_fast.images import as_gray
 from faceaa_fast.liveness import LDA, LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
 from faceaa_fast.recognition import Eigenfaces

@@ -9,9 +9,9 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast.export import converters, to_onnx
+from faceaa_fast.export import folder as bundle_folder
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, SVM
-from faceaa_fast.phone import folder as bundle_folder
 from faceaa_fast.recognition import SRC, Eigenfaces
 from tests.cli.running import run, saved_template
 from tests.mobile.scenes import recogniser, rendered_scenes, spoof_model

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import faceaa_fast as fa
-from faceaa_fast.service.guide import STEPS, guide
+from faceaa_fast.desktop.guide import STEPS, guide
 
 # Millimetres to the picture's right, down, and towards the camera.
 HEAD = {

@@ -1,7 +1,7 @@
 from itertools import pairwise
 from types import SimpleNamespace
 
-from faceaa_fast.service.history import MAX_DECISIONS, History
+from faceaa_fast.desktop.history import MAX_DECISIONS, History
 
 
 def history_of(states):

@@ -8,13 +8,13 @@ import time
 
 import pytest
 
-from faceaa_fast.service import lock_command
-from faceaa_fast.service.lock_command import Guard
+from faceaa_fast.desktop import lock_command
+from faceaa_fast.desktop.lock_command import Guard
 from tests.media.samples import wait_until
 
 GUARDING = """
 import signal, sys
-from faceaa_fast.service.lock_command import Guard
+from faceaa_fast.desktop.lock_command import Guard
 with Guard(sys.argv[2:], print) as guard:
     exec(sys.argv[1])
 """

@@ -10,7 +10,7 @@ from faceaa_fast._binding.base cimport *
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 MAX_SIDE = FACEAA_MAX_SIDE
 MAX_PIXELS = FACEAA_MAX_PIXELS

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 COMMANDS = {
     "demo": "watch a rendered takeover; needs no camera and no download",

@@ -6,9 +6,9 @@ from itertools import chain
 from time import perf_counter
 
 from faceaa_fast import _core
+from faceaa_fast._base.images import Pixels, as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.enrolment import Enrolment
-from faceaa_fast.images import Pixels, as_gray
 from faceaa_fast.session import DEFAULTS, Session
 
 OWNER, STRANGER = "collins", "hopper"

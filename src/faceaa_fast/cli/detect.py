@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from faceaa_fast import media
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import check_writable, is_replaceable, write_atomically
+from faceaa_fast._base.images import Pixels
 from faceaa_fast._core import Face
 from faceaa_fast.cli import options
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.tracker import FaceTracker, face_in_box
-from faceaa_fast.files import check_writable, is_replaceable, write_atomically
-from faceaa_fast.images import Pixels
 from faceaa_fast.media import Frame
 from faceaa_fast.media.reading import frames_with_progress
 

@@ -14,10 +14,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from faceaa_fast import _core, media
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.enrolment import enroll
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.tracker import FaceTracker
-from faceaa_fast.files import BUNDLED
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 

@@ -7,12 +7,12 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from faceaa_fast import media
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import check_writable, exclusively
+from faceaa_fast._base.progress import progress
 from faceaa_fast.cli import options
 from faceaa_fast.enrolment import Enrolment, enroll
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.files import check_writable, exclusively
 from faceaa_fast.media.reading import frames_with_progress
-from faceaa_fast.progress import progress
 from faceaa_fast.template import Template
 
 
@@ -75,7 +75,7 @@ def make_template(
         template = enroll(frames_of(arguments.sources), features, earlier, arguments.min_window)
         return template, template.advice
 
-    from faceaa_fast.service.guide import guide
+    from faceaa_fast.desktop.guide import guide
 
     enrolment = Enrolment(features, earlier, arguments.min_window)
     with closing(media.read_frames(arguments.sources[0])) as frames:

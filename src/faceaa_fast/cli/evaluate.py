@@ -5,19 +5,19 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast.cli import long_runs, options, study_options
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.evaluation import lock
+from faceaa_fast.evaluation.datasets.manifest import read_manifest
 from faceaa_fast.evaluation.extraction import fingerprint
-from faceaa_fast.evaluation.lock_runs import can_be_footage
-from faceaa_fast.evaluation.lock_sessions import RealSessions
-from faceaa_fast.evaluation.manifest import read_manifest
-from faceaa_fast.evaluation.paper import HEADINGS
+from faceaa_fast.evaluation.identification.paper import HEADINGS
+from faceaa_fast.evaluation.lock import figures as lock
+from faceaa_fast.evaluation.lock.runs import can_be_footage
+from faceaa_fast.evaluation.lock.sessions import RealSessions
 from faceaa_fast.evaluation.parallel import open_workers
 from faceaa_fast.evaluation.protocols import CLIP_SECONDS
 from faceaa_fast.evaluation.study import NO_FACE_HINT, load_study
-from faceaa_fast.evaluation.tables import Table, terminal_text
 from faceaa_fast.face.features import PIXEL_FEATURES
+from faceaa_fast.reports.tables import Table, terminal_text
 
 DEFAULT_FOLDER = "faceaa-results"
 
@@ -87,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
     extraction = study_options.chosen_extraction(arguments)
 
     # These load scikit-learn, which a refused manifest need not wait for.
-    from faceaa_fast.evaluation.identification import identify
+    from faceaa_fast.evaluation.identification.trials import identify
     from faceaa_fast.evaluation.results import FILE_NAMES, Results
 
     with long_runs.output_folder(arguments.output, DEFAULT_FOLDER, source, FILE_NAMES) as folder:

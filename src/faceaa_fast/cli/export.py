@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from faceaa_fast.cli import options
-from faceaa_fast.phone.bundle import write_bundle
+from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.template import Template
 
 

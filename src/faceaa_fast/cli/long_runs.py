@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.cli.options import count
-from faceaa_fast.errors import InputError
 from faceaa_fast.evaluation.cache import FeatureCache, default_folder
-from faceaa_fast.evaluation.tables import printable
+from faceaa_fast.reports.tables import printable
 
 
 def add_scale_arguments(parser: argparse.ArgumentParser) -> None:

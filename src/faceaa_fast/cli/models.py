@@ -3,9 +3,9 @@
 import argparse
 import sys
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.embedders import load
 from faceaa_fast.embedders.catalogue import KNOWN, known_location, locate, models_folder
-from faceaa_fast.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

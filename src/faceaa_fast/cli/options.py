@@ -4,8 +4,8 @@ import argparse
 import math
 from pathlib import Path
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import SESSION_DEFAULTS
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 
 FEATURE_NAMES = "builtin, holistic, meen, dlib, sface or a model's path"

@@ -6,18 +6,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import check_writable
 from faceaa_fast._core import LBP_CROP_SIDE
 from faceaa_fast.cli import long_runs
 from faceaa_fast.cli.options import add_min_window, count
-from faceaa_fast.errors import InputError
 from faceaa_fast.evaluation.parallel import Workers, open_workers
 from faceaa_fast.evaluation.spoof.features import Planes
 from faceaa_fast.evaluation.spoof.presets import CLASSIFIERS, PRESETS, Method, chosen_experiments
 from faceaa_fast.evaluation.spoof.report import FILE_NAMES, Report
 from faceaa_fast.evaluation.spoof.runs import Study
-from faceaa_fast.evaluation.tables import terminal_text
-from faceaa_fast.files import check_writable
 from faceaa_fast.liveness.lbp import LBPTop
+from faceaa_fast.reports.tables import terminal_text
 
 DEFAULT_RADII = (1, 2, 3, 4)  # the paper's balance of size and error
 DEFAULT_CLASSIFIER = "compact-svm"
@@ -124,7 +124,7 @@ def _show(report: Report, study: Study) -> None:
 
 
 def train(arguments: argparse.Namespace, workers: Workers) -> None:
-    from faceaa_fast.model_files import save_model
+    from faceaa_fast._base.model_files import save_model
 
     output, method = arguments.output, _method(arguments)
     check_writable(output)

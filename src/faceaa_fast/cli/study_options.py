@@ -5,11 +5,11 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast.cli.long_runs import add_scale_arguments
 from faceaa_fast.cli.options import add_min_window, count, positive
-from faceaa_fast.errors import InputError, naming
 from faceaa_fast.evaluation.extraction import Extraction
-from faceaa_fast.evaluation.paper import HEADINGS
+from faceaa_fast.evaluation.identification.paper import HEADINGS
 from faceaa_fast.face.tracker import core_window
 
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import check_writable
 from faceaa_fast.cli import long_runs, options, study_options
-from faceaa_fast.errors import InputError, naming
+from faceaa_fast.evaluation.datasets.manifest import Recording, read_manifest, session_key, some
 from faceaa_fast.evaluation.extraction import fingerprint
-from faceaa_fast.evaluation.manifest import Recording, read_manifest, session_key, some
-from faceaa_fast.evaluation.paper import HEADINGS
+from faceaa_fast.evaluation.identification.paper import HEADINGS
 from faceaa_fast.evaluation.parallel import open_workers
 from faceaa_fast.evaluation.study import NO_FACE_HINT, load_study
 from faceaa_fast.face.features import BUILTIN
-from faceaa_fast.files import check_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _check_output(path: Path) -> None:
     """Before the long work: the folder is there, and nothing but a recogniser would be replaced."""
-    from faceaa_fast.model_files import load_model
+    from faceaa_fast._base.model_files import load_model
     from faceaa_fast.recognition import Recogniser
 
     check_writable(path)
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         enrol_first=arguments.enroll_first,
     )
     # This loads scikit-learn, which a refused manifest need not wait for.
-    from faceaa_fast.model_files import save_model
+    from faceaa_fast._base.model_files import save_model
 
     models = study_options.chosen_models([arguments.method], arguments.set)
     (model,), cache = models.values(), long_runs.chosen_cache(arguments)

@@ -14,13 +14,13 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from faceaa_fast import media
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import check_writable, exclusively, is_replaceable
 from faceaa_fast.cli import options
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import check_writable, exclusively, is_replaceable
+from faceaa_fast.desktop.history import History
+from faceaa_fast.desktop.lock_command import Guard
+from faceaa_fast.desktop.watcher import LiveSource, Watcher
 from faceaa_fast.media.reading import STILLS_PER_SECOND, frames_with_progress
-from faceaa_fast.service.history import History
-from faceaa_fast.service.lock_command import Guard
-from faceaa_fast.service.watcher import LiveSource, Watcher
 from faceaa_fast.session import Decision, Session
 from faceaa_fast.template import Template
 
@@ -171,7 +171,7 @@ def finish(
     if arguments.save_learned:
         save_learned(arguments.template, template, session)
     if outputs.history and outputs.last:
-        from faceaa_fast.evaluation.timeline import write_timeline
+        from faceaa_fast.reports.timeline import write_timeline
 
         write_timeline(arguments.report, outputs.history.decisions, arguments.source)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import BUNDLED
+from faceaa_fast._base.images import Pixels
 from faceaa_fast.demo.eyes import Eye, Lid
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import BUNDLED
-from faceaa_fast.images import Pixels
 
 # The outer, top, inner and bottom landmark of each eye, model-labelled by MediaPipe's face mesh.
 EYES = {

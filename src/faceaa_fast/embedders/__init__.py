@@ -3,11 +3,11 @@
 from functools import lru_cache
 from pathlib import Path
 
+from faceaa_fast._base.errors import naming
+from faceaa_fast._base.files import StrPath
 from faceaa_fast._core import Embedder
 from faceaa_fast.embedders.catalogue import Location, locate
 from faceaa_fast.embedders.description import Calibration, pack
-from faceaa_fast.errors import naming
-from faceaa_fast.files import StrPath
 
 __all__ = ["load"]
 

@@ -8,18 +8,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import StrPath, write_atomically
+from faceaa_fast._base.images import Pixels, as_gray
+from faceaa_fast._base.progress import progress
 from faceaa_fast._core import Describer, Face
 from faceaa_fast.embedders import load
 from faceaa_fast.embedders.catalogue import locate
 from faceaa_fast.embedders.description import Calibration, Floats
-from faceaa_fast.errors import InputError, naming
 from faceaa_fast.evaluation.metrics import equal_error
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.files import StrPath, write_atomically
-from faceaa_fast.images import Pixels, as_gray
 from faceaa_fast.media import is_photo, read_frames
 from faceaa_fast.media.paths import natural_key
-from faceaa_fast.progress import progress
 
 MIN_PEOPLE = 20  # with two photos or more; fewer say too little about strangers
 COHORT_SIZE = 1000  # with 400, too few members resemble a face of a kind that is rare among them

@@ -7,6 +7,8 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import BUNDLED, StrPath, read_limited, write_atomically
 from faceaa_fast.embedders.description import (
     ARCFACE_ANCHORS,
     ARCFACE_SIDE,
@@ -14,8 +16,6 @@ from faceaa_fast.embedders.description import (
     Description,
     read_description,
 )
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import BUNDLED, StrPath, read_limited, write_atomically
 
 MAX_NAME_BYTES = 255  # what a template has room for
 MAX_NETWORK_BYTES = 512 << 20

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.files import read_limited
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import read_limited
 
 Floats = NDArray[np.float32]
 

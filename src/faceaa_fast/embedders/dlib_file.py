@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 Floats = NDArray[np.float32]
 

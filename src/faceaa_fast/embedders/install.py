@@ -5,9 +5,9 @@ import hashlib
 import tempfile
 from pathlib import Path
 
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import StrPath, read_limited
 from faceaa_fast.embedders.catalogue import KNOWN, known_location
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.files import StrPath, read_limited
 
 MAX_SOURCE_BYTES = 64 << 20  # the largest known model has 37 MiB
 

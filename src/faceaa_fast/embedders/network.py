@@ -7,8 +7,8 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import MAX_DIMENSION
-from faceaa_fast.errors import InputError
 
 FATAL_ONLY = 4  # errors come as exceptions; logging them too would repeat them on standard error
 

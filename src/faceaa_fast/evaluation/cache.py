@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from faceaa_fast.files import BUNDLED, StrPath, atomic_writer, write_atomically
+from faceaa_fast._base.files import BUNDLED, StrPath, atomic_writer, write_atomically
 
 Arrays = dict[str, NDArray[Any]]
 Settings = Mapping[str, Any]

@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
 from faceaa_fast._core import Face
-from faceaa_fast.errors import InputError
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest, content_digest, key_of
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels, passes_edge_rule
 from faceaa_fast.face.detector import HaarDetector
 from faceaa_fast.face.features import PIXEL_FEATURES, describer
 from faceaa_fast.face.tracker import FaceTracker, face_in_box, find_face
-from faceaa_fast.files import StrPath
 from faceaa_fast.media import Frame, expand, is_photo, read_frames
 
 FEATURE_CODE = (
-    *("_core.*", "data/*.*", "images.py", "evaluation/extraction.py"),
+    *("_core.*", "data/*.*", "_base/images.py", "evaluation/extraction.py"),
     *("face/*.py", "media/*.py", "embedders/*.py"),
 )
 TIME_SLACK_SECONDS = 1e-3  # containers round timestamps to as little as a millisecond

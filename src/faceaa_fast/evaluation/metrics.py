@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import ThreadpoolController
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.evaluation.tables import printable
-from faceaa_fast.progress import progress
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.progress import progress
+from faceaa_fast.reports.tables import printable
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

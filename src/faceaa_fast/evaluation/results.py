@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.evaluation import identification_report, lock_report
-from faceaa_fast.evaluation.identification import (
+from faceaa_fast.evaluation.identification import report as identification_report
+from faceaa_fast.evaluation.identification.trials import (
     Identification,
     Outcome,
     authentication,
     recognition_rate,
 )
-from faceaa_fast.evaluation.lock import LockFigures, LockResults
+from faceaa_fast.evaluation.lock import report as lock_report
+from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults
 from faceaa_fast.evaluation.metrics import Estimate
-from faceaa_fast.evaluation.page import Section, versions, write_page
 from faceaa_fast.evaluation.study import NO_FACE_HINT, Study
-from faceaa_fast.evaluation.tables import Table, write_csv, write_json
+from faceaa_fast.reports.page import Section, versions, write_page
+from faceaa_fast.reports.tables import Table, write_csv, write_json
 
 FILE_NAMES = ("report.html", "results.json", "rates.csv", "lock.csv", "scores.csv", "scores.json")
 MANY_EMPTY_CLIPS = 0.25  # past this share the settings are a likelier cause than the footage

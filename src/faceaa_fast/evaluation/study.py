@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.cache import FeatureCache
+from faceaa_fast.evaluation.datasets.manifest import Recording, check_second_use, some
 from faceaa_fast.evaluation.extraction import Extracted, Extraction, Faces, extract
-from faceaa_fast.evaluation.manifest import Recording, check_second_use, some
 from faceaa_fast.evaluation.parallel import Failure, Workers
 from faceaa_fast.media.paths import natural_order
 

@@ -1,5 +1,175 @@
-"""The public name of the bundle's writer."""
+"""Everything that the C runner needs, as one folder. docs/phones.md gives the format."""
 
-from faceaa_fast.phone.bundle import write_bundle
+import hashlib
+import json
+import os
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
-__all__ = ["write_bundle"]
+import numpy as np
+from numpy.typing import NDArray
+
+from faceaa_fast import _core
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.files import BUNDLED, StrPath
+from faceaa_fast.export.folder import (
+    CONTENTS,
+    MANIFEST,
+    TEMPLATE,
+    VERSION,
+    check_folder,
+    write_folder,
+)
+from faceaa_fast.export.golden import golden_clip
+from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, describer
+from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window
+from faceaa_fast.session import core_settings
+from faceaa_fast.template import Template
+
+BUILT_IN_MODELS = ("cascade.bin", "landmarks.bin", "life.bin", "descriptor.bin")
+# In the order of the runner's faceaa_features.
+FEATURE_CODES = (BUILTIN, *PIXEL_FEATURES, "embedder", "unknown")
+RULE = ("absent_seconds", "first_life_seconds", "life_seconds", "threshold", "min_window")
+
+
+def _texts(*texts: str) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(os.fsencode(text) + b"\0" for text in texts), np.uint8)
+
+
+@dataclass
+class _Bundle:
+    batch_size: int | None
+    parts: dict[str, bytes] = field(default_factory=dict)
+    manifest: dict[str, NDArray[Any]] = field(default_factory=dict)
+    golden: dict[str, NDArray[Any]] = field(default_factory=dict)
+    contents: dict[str, Any] = field(default_factory=dict)
+
+    def add_features(self, features: StrPath) -> int:
+        """Gives their code."""
+        chosen = describer(features)
+        if not isinstance(chosen, _core.Embedder):
+            return FEATURE_CODES.index(str(features))
+        description = chosen.description_bytes
+        if self.parts.setdefault("embedder.bin", description) != description:
+            raise InputError(
+                f"a bundle holds one embedding network, and {chosen.name} is not the lock's"
+            )
+        assert chosen.network_path is not None
+        self.parts["embedder.onnx"] = Path(chosen.network_path).read_bytes()
+        return FEATURE_CODES.index("embedder")
+
+    def add_graph(self, name: str, model: Any) -> None:
+        from faceaa_fast.export.converters import to_onnx
+        from faceaa_fast.export.parity import check_parity
+
+        graph = self.parts[f"{name}.onnx"] = to_onnx(model, self.batch_size).SerializeToString()
+        parity = check_parity(model, graph)
+        self.golden |= parity.golden(name)
+        self.contents[name] = {"method": type(model).__name__, "parity_error": parity.error}
+
+    def add_spoof_model(self, model: Any) -> None:
+        from faceaa_fast.liveness.spoof import settings_pack
+
+        self.parts["spoof.bin"] = settings = settings_pack(model)
+        _core.SpoofCheck(settings, model.decision_function)  # the loader that the phone will use
+        self.add_graph("spoof", model)
+
+    def add_recogniser(self, model: Any) -> None:
+        from faceaa_fast.recognition import Recogniser
+
+        if not isinstance(model, Recogniser):
+            raise InputError(f"a {type(model).__name__} is no recogniser; is it the spoof model?")
+        self.add_graph("model", model)
+        metadata = getattr(model, "metadata_", {})
+        features = metadata.get("features")
+        code = FEATURE_CODES.index("unknown")
+        if isinstance(features, str):
+            code, chosen = self.add_features(features), describer(features)
+            if model.n_features_in_ != chosen.dimension or (
+                metadata.get("fingerprint", chosen.fingerprint) != chosen.fingerprint
+            ):
+                raise InputError(f"trained on other {features} features than these; train it again")
+        people = [str(label) for label in model.classes_.tolist()]
+        threshold = np.finfo(np.float32).min if model.threshold is None else model.threshold
+        window = core_window(metadata.get("min_window", DEFAULT_MIN_WINDOW))
+        self.manifest |= {
+            "model_input": np.array([code, model.n_features_in_], np.int32),
+            "model_rule": np.array([window, np.nan_to_num(np.float32(threshold))], np.float32),
+            "model_people": _texts(*(person.replace("\0", " ") for person in people)),
+        }
+        self.contents["model"] |= {"features": features, "people": people}
+
+    def files(self) -> dict[str, bytes]:
+        files = {**self.parts, "golden.bin": _core.write_pack("golden", VERSION, self.golden)}
+        if len(files["golden.bin"]) > _core.MAX_PACK_BYTES:
+            raise InputError("the models take too many features for a bundle")
+        self.contents["sha256"] = {n: hashlib.sha256(c).hexdigest() for n, c in files.items()}
+        files[CONTENTS] = json.dumps(self.contents, indent=2).encode() + b"\n"
+        listing = {
+            name: np.array([len(content), zlib.crc32(content)], np.uint32).view(np.int32)
+            for name, content in files.items()
+        }
+        return files | {MANIFEST: _core.write_pack("bundle", VERSION, self.manifest | listing)}
+
+
+def _named(model: Any, role: str) -> tuple[Any, StrPath]:
+    from faceaa_fast._base.model_files import load_model
+
+    if not isinstance(model, str | os.PathLike):
+        return model, role
+    return load_model(model), model
+
+
+def write_bundle(
+    folder: StrPath,
+    model: Any = None,
+    spoof_model: Any = None,
+    template: Template | None = None,
+    features: StrPath | None = None,
+    *,
+    liveness: bool = True,
+    learn: bool = True,
+    min_window: float = DEFAULT_MIN_WINDOW,
+    fixed_batch: bool = False,
+    **changes: float,
+) -> dict[str, Any]:
+    """Writes the bundle once its graphs have passed the parity check, and gives its contents.json.
+
+    `model` is a recogniser and `spoof_model` a spoof model, or the path of one. With a `template`
+    the bundle holds pictures of its owner. The settings are those of `Session`, with its
+    `threshold` and its three clocks in `changes`."""
+    if unknown := changes.keys() - RULE:
+        raise TypeError(f"write_bundle() got an unexpected keyword argument {min(unknown)!r}")
+    check_folder(folder, template is not None)
+    settings = core_settings(min_window=core_window(min_window), **changes)
+    settings |= {"liveness": bool(liveness), "learn": bool(learn)}
+    with np.errstate(over="ignore"):
+        rule = np.array([settings[name] for name in RULE], np.float32)
+    if not np.isfinite(rule).all() or not rule[:3].all():
+        raise InputError("a setting is too large or too small for a phone's 32-bit floats")
+    features = features or (template.features if template else BUILTIN)
+    name = os.fspath(getattr(describer(features), "name", features))
+
+    bundle = _Bundle(1 if fixed_batch else None)
+    bundle.parts = {file: (BUNDLED / file).read_bytes() for file in BUILT_IN_MODELS}
+    bundle.contents = {"version": VERSION, "features": name, "settings": settings}
+    bundle.manifest = {
+        "rule": rule,
+        "choices": np.array([bundle.add_features(features), liveness, learn], np.int32),
+        "features_name": _texts(name),
+    }
+    for given, role, add in (
+        (spoof_model, "the spoof model", bundle.add_spoof_model),
+        (model, "the recogniser", bundle.add_recogniser),
+    ):
+        if given is not None:
+            loaded, source = _named(given, role)
+            with naming(source):
+                add(loaded)
+    if template:
+        bundle.parts[TEMPLATE] = template.with_features(features).to_bytes()
+    bundle.golden |= golden_clip(features)
+    write_folder(folder, bundle.files())
+    return bundle.contents

@@ -17,8 +17,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Range, squared_lengths
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Range, squared_lengths
 from faceaa_fast.liveness.classifiers import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import LMNN, Eigenfaces, Fisherfaces, Recogniser
 from faceaa_fast.recognition.subspaces import NearestInProjection

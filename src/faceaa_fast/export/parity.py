@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Array
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Array
 from faceaa_fast.liveness.classifiers import LDA, SVM, ChiSquare
 
 TOLERANCE = 1e-4  # of the range of the scores

@@ -1,9 +1,9 @@
 """Loads the bundled cascade, or one of OpenCV's XML files."""
 
 from faceaa_fast import _core
-from faceaa_fast.bundled import bundled_model
-from faceaa_fast.errors import naming
-from faceaa_fast.files import StrPath, read_limited
+from faceaa_fast._base.bundled import bundled_model
+from faceaa_fast._base.errors import naming
+from faceaa_fast._base.files import StrPath, read_limited
 
 MAX_XML_BYTES = 16 << 20  # six times the largest cascade that OpenCV ships
 

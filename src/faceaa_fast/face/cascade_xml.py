@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 RECTANGLES = 3  # of one feature, at most
 MAX_TAGS = (

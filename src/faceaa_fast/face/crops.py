@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
-from faceaa_fast.images import Pixels, as_gray
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.images import Pixels, as_gray
 
 
 def equalized_crop(gray: Any, box: ArrayLike, size: int = 256) -> Pixels:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.face.cascade import load_cascade
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_gray
 
 
 class HaarDetector:

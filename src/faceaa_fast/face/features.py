@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.bundled import bundled_model
+from faceaa_fast._base.bundled import bundled_model
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast.face.cascade import load_cascade
 from faceaa_fast.face.landmarks import landmarker
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, find_face
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_colour, as_gray
 
 BUILTIN = "builtin"
 PIXEL_FEATURES = ("holistic", "meen")

@@ -1,7 +1,7 @@
 """The 25 landmarks, and the network that places them."""
 
 from faceaa_fast import _core
-from faceaa_fast.bundled import bundled_model
+from faceaa_fast._base.bundled import bundled_model
 
 # Left and right are those of the picture. The order is that of csrc/include/faceaa/base.h.
 LANDMARK_NAMES = (

@@ -6,12 +6,12 @@ from numbers import Integral, Real
 from typing import Any
 
 from faceaa_fast import _core
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_gray
 from faceaa_fast._core import Face
-from faceaa_fast.errors import InputError
 from faceaa_fast.face.cascade import load_cascade
 from faceaa_fast.face.landmarks import landmarker
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_gray
 
 DEFAULT_MIN_WINDOW = 0.25
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve
 from sklearn.utils import Tags
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Array, Classifier, Range, blocks
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Array, Classifier, Range, blocks
 from faceaa_fast.liveness import support_vectors
 
 # Element-wise passes over this many values stay in the processor's cache.

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
-from faceaa_fast.images import check_size
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.images import check_size
 
 Features = NDArray[np.float32]
 

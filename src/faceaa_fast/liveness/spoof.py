@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError, naming
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.model_files import load_model
 from faceaa_fast.liveness.classifiers import LDA, LivenessClassifier
 from faceaa_fast.liveness.lbp import LBPTop
-from faceaa_fast.model_files import load_model
 
 PACK_VERSION = 1
 ASSUMED_FRAME_RATE = 25.0  # the paper's; a camera's 30 is near enough to be taken frame by frame

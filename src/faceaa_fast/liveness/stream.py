@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
-from faceaa_fast.images import Pixels, as_gray
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.images import Pixels, as_gray
 from faceaa_fast.liveness.lbp import Features, LBPTop
 
 Box = tuple[int, int, int, int]

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
 from faceaa_fast import _core
-from faceaa_fast.estimator import Array, blocks, squared_lengths
+from faceaa_fast._base.estimator import Array, blocks, squared_lengths
 
 # Samples optimised together. Their kernel matrix, 4 MiB, is all that training keeps.
 WORKING_SET = 1024

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.media.clock import live_seconds
 from faceaa_fast.media.frame import Frame
 from faceaa_fast.media.paths import CAMERA_PREFIX

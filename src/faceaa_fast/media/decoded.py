@@ -10,7 +10,7 @@ from av import VideoFrame
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from faceaa_fast import _core
-from faceaa_fast.images import Pixels
+from faceaa_fast._base.images import Pixels
 from faceaa_fast.media.frame import UPRIGHT, Frame, Orientation
 
 # Pixel formats whose first plane is luma alone, in the low bits of little-endian samples.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from faceaa_fast import _core
-from faceaa_fast.images import Pixels, as_gray, as_pixels
+from faceaa_fast._base.images import Pixels, as_gray, as_pixels
 
 
 class Frame:

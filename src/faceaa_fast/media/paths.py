@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import StrPath
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
 
 STANDARD_INPUT = "-"
 CAMERA_PREFIX = "camera:"

@@ -2,8 +2,8 @@
 
 from simplejpeg import decode_jpeg, decode_jpeg_header
 
-from faceaa_fast.files import read_limited
-from faceaa_fast.images import Pixels, check_size
+from faceaa_fast._base.files import read_limited
+from faceaa_fast._base.images import Pixels, check_size
 from faceaa_fast.media.frame import UPRIGHT, Frame
 
 MAX_PHOTO_BYTES = 512 << 20  # an uncompressed colour picture at the limit on pixels fits

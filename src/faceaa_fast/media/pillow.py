@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.images import Pixels, check_size
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.images import Pixels, check_size
 from faceaa_fast.media.frame import UPRIGHT, Frame, Orientation
 
 # Pillow knows more, some of them through other programs.

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import StrPath
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.progress import progress
 from faceaa_fast.media.frame import Frame
 from faceaa_fast.media.paths import (
     STANDARD_INPUT,
@@ -22,7 +23,6 @@ from faceaa_fast.media.paths import (
     is_stream,
     opening,
 )
-from faceaa_fast.progress import progress
 
 STILLS_PER_SECOND = 30.0  # folders and lists of frames are mostly cut from phone video
 

@@ -11,9 +11,9 @@ from typing import Any
 import av
 from av.container import InputContainer
 
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.images import check_size
 from faceaa_fast._core import MAX_PIXELS
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.images import check_size
 from faceaa_fast.media.decoded import DecodedFrame, orientation_of
 from faceaa_fast.media.frame import Frame
 from faceaa_fast.media.paths import STANDARD_INPUT, is_stream

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import StrPath, atomic_writer
-from faceaa_fast.images import as_pixels
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath, atomic_writer
+from faceaa_fast._base.images import as_pixels
 
 H264 = "h264", {"crf": "18", "preset": "veryfast"}  # 18 is about where losses stop being visible
 VP9 = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "8"}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Array, squared_lengths
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Array, squared_lengths
 
 # A direction with less than this share of the largest variance is rounding: of float32 products,
 # or of float32 inputs.

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Array, Classifier, Range
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Array, Classifier, Range
 
 Label = int | float | str | None
 Job = TypeVar("Job")

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from faceaa_fast.estimator import Array, Range, blocks, squared_lengths
+from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import principal_axes, stacked, unit_rows, working_type
 from faceaa_fast.recognition.base import Label, Recogniser, in_parallel, spans, vote
 

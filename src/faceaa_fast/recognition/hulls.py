@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from faceaa_fast import _core
-from faceaa_fast.estimator import Array, Range, blocks, squared_lengths
+from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import gram_matrices, principal_axes, stacked
 from faceaa_fast.recognition.base import Label, Recogniser, counts_cover, spans
 

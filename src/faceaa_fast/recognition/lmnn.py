@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from faceaa_fast import _core
-from faceaa_fast.estimator import Array, Range, blocks, squared_lengths
+from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import padded_to_runs, principal_axes, strongest
 from faceaa_fast.recognition.base import Label, Recogniser, spans
 from faceaa_fast.recognition.subspaces import NearestInProjection

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from faceaa_fast import _core
-from faceaa_fast.estimator import Array, Range, squared_lengths
+from faceaa_fast._base.estimator import Array, Range, squared_lengths
 from faceaa_fast.recognition.algebra import gram_matrices
 from faceaa_fast.recognition.base import Label, counts_cover, spans
 from faceaa_fast.recognition.hulls import AffineHulls

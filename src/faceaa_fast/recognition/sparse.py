@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
 from faceaa_fast import _core
-from faceaa_fast.estimator import Array, Range, blocks, squared_lengths
+from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import padded_to_runs, strongest, unit_rows
 from faceaa_fast.recognition.base import Label, Recogniser, counts_cover, in_parallel, spans, vote
 

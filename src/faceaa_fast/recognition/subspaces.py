@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.estimator import Array, Range, blocks, squared_lengths
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import principal_axes, working_type
 from faceaa_fast.recognition.base import Label, Recogniser, counts_cover, spans
 

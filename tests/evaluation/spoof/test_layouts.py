@@ -1,6 +1,6 @@
 import pytest
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.spoof.face_locations import read_face_locations
 from faceaa_fast.evaluation.spoof.layouts import find_videos
 from faceaa_fast.evaluation.spoof.videos import divided

@@ -9,6 +9,7 @@ import pytest
 import faceaa_fast as fa
 from bench.simulated.attacks import HOLDS, Camera, filmed, printed, replayed
 from faceaa_fast import _core
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import main
 from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.parallel import Workers
@@ -16,7 +17,6 @@ from faceaa_fast.evaluation.spoof import measuring, presets, scoring
 from faceaa_fast.evaluation.spoof.features import Motion, Multiscale, Planes
 from faceaa_fast.evaluation.spoof.layouts import find_videos
 from faceaa_fast.evaluation.spoof.videos import Video
-from faceaa_fast.files import BUNDLED
 from faceaa_fast.liveness import LBPTop, LBPTopStream
 from faceaa_fast.liveness.spoof import spoof_check
 from faceaa_fast.media import write_video

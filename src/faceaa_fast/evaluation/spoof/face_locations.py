@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import read_limited
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import read_limited
 
 LIMIT_BYTES = 16 << 20
 LIMIT_VALUE = 10**8

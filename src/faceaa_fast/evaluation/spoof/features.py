@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from faceaa_fast._base.images import Pixels
 from faceaa_fast._core import LBP_CROP_SIDE
-from faceaa_fast.images import Pixels
 from faceaa_fast.liveness.lbp import Features, LBPTop
 
 Measurements = Mapping[str, NDArray[Any]]

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.evaluation.manifest import some
-from faceaa_fast.evaluation.sheet import folded
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast.evaluation.datasets.manifest import some
+from faceaa_fast.evaluation.datasets.sheet import folded
 from faceaa_fast.evaluation.spoof.manifest import read_manifest
 from faceaa_fast.evaluation.spoof.videos import (
     ATTACK_NAMES,

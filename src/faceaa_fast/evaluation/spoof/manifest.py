@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from faceaa_fast.evaluation.sheet import Row, folded, read_sheet
+from faceaa_fast.evaluation.datasets.sheet import Row, folded, read_sheet
 from faceaa_fast.evaluation.spoof.videos import (
     ATTACK_NAMES,
     LIVE,

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest, content_digest
 from faceaa_fast.evaluation.extraction import FEATURE_CODE
 from faceaa_fast.evaluation.parallel import Failure, Workers

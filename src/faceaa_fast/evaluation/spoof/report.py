@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from faceaa_fast._base.files import write_atomically
 from faceaa_fast._core import LBP_MIN_FACE
 from faceaa_fast.evaluation import metrics
-from faceaa_fast.evaluation.page import Section, write_page
-from faceaa_fast.evaluation.plots import Plot, det_plot, line_plot
 from faceaa_fast.evaluation.spoof.features import Planes
 from faceaa_fast.evaluation.spoof.measuring import Measured
 from faceaa_fast.evaluation.spoof.presets import PUBLISHED, RADII, Figure, Method
 from faceaa_fast.evaluation.spoof.scoring import Outcome, Rates
 from faceaa_fast.evaluation.spoof.videos import SPLITS, TEST
-from faceaa_fast.evaluation.tables import Cell, Table, number, percent, write_csv, write_json
-from faceaa_fast.files import write_atomically
+from faceaa_fast.reports.page import Section, write_page
+from faceaa_fast.reports.plots import Plot, det_plot, line_plot
+from faceaa_fast.reports.tables import Cell, Table, number, percent, write_csv, write_json
 
 FILE_NAMES = ("report.html", "results.csv", "results.json", "video-scores.csv")  # and plots
 LEVELS = {"frame": False, "video": True}

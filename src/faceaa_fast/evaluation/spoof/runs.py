@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from faceaa_fast.errors import InputError, naming
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.progress import progress
 from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.parallel import Workers
 from faceaa_fast.evaluation.spoof import scoring
@@ -24,7 +25,6 @@ from faceaa_fast.evaluation.spoof.videos import (
 )
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.liveness.lbp import LBPTop
-from faceaa_fast.progress import progress
 
 # With fewer people than this behind the model or its threshold, the report says so.
 FEW_PEOPLE = 5
@@ -139,8 +139,8 @@ class Study:
 
     def evaluate_model(self, path: Path) -> Report:
         """At the model's own threshold and frame rate, on people that it has not met."""
+        from faceaa_fast._base.model_files import load_model
         from faceaa_fast.liveness.spoof import settings_pack, spoof_record
-        from faceaa_fast.model_files import load_model
 
         model = load_model(path)
         with naming(path):

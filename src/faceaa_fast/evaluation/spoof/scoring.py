@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import LBP_MIN_FACE
-from faceaa_fast.errors import InputError
 from faceaa_fast.evaluation import metrics
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest
 from faceaa_fast.evaluation.metrics import Floats
@@ -185,7 +185,7 @@ def run_method(
 
 def data_key(measured: Sequence[Measured]) -> str:
     """A digest of all that scores depend on but the method."""
-    digest = hashlib.sha256(code_digest(*MEASURING_CODE, "estimator.py").encode())
+    digest = hashlib.sha256(code_digest(*MEASURING_CODE, "_base/estimator.py").encode())
     for each in measured:
         digest.update(repr([each.origin, each.video.split, each.video.live]).encode())
     return digest.hexdigest()

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.evaluation.sheet import folded
+from faceaa_fast._base.errors import InputError
+from faceaa_fast.evaluation.datasets.sheet import folded
 
 LIVE = "live"
 SPLITS = TRAIN, DEVELOPMENT, TEST = "train", "development", "test"

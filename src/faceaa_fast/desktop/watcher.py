@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.media import Frame, is_photo
 from faceaa_fast.session import Decision, Session
 

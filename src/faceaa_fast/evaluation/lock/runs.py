@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast.evaluation.datasets.manifest import Recording
 from faceaa_fast.evaluation.extraction import Faces
-from faceaa_fast.evaluation.manifest import Recording
 from faceaa_fast.evaluation.protocols import duration
 from faceaa_fast.evaluation.study import Study
 from faceaa_fast.media import is_photo

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from faceaa_fast import _core
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import StrPath, read_limited, write_atomically
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath, read_limited, write_atomically
 
 VERSION = 1
 MANIFEST, CONTENTS, TEMPLATE = "bundle.bin", "contents.json", "owner.faceaa"

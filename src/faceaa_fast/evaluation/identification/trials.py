@@ -10,17 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation import metrics
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest
-from faceaa_fast.evaluation.manifest import Recording, some
+from faceaa_fast.evaluation.datasets.manifest import Recording, some
 from faceaa_fast.evaluation.metrics import Estimate, Floats
 from faceaa_fast.evaluation.parallel import Failure, Workers
 from faceaa_fast.evaluation.protocols import Trial, clips, trials
 from faceaa_fast.evaluation.study import Study
 from faceaa_fast.recognition import Recogniser
 
-RECOGNISER_CODE = ("_core.*", "estimator.py", "recognition/*.py", "evaluation/identification.py")
+RECOGNISER_CODE = (
+    "_core.*",
+    "_base/estimator.py",
+    "recognition/*.py",
+    "evaluation/identification/trials.py",
+)
 STRICT_FAR = 0.01
 
 Vectors = NDArray[Any]

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.evaluation import lock, plots
-from faceaa_fast.evaluation.lock import LockFigures, LockResults
-from faceaa_fast.evaluation.lock_runs import TAKEOVER_SECONDS
-from faceaa_fast.evaluation.manifest import some
-from faceaa_fast.evaluation.page import Section
-from faceaa_fast.evaluation.tables import Cell, Table, number, percent
+from faceaa_fast.evaluation.datasets.manifest import some
+from faceaa_fast.evaluation.lock import figures as lock
+from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults
+from faceaa_fast.evaluation.lock.runs import TAKEOVER_SECONDS
+from faceaa_fast.reports import plots
+from faceaa_fast.reports.page import Section
+from faceaa_fast.reports.tables import Cell, Table, number, percent
 
 LIVENESS_OFF = "Liveness is off: these figures say nothing about photos or replays of the owner."
 METHOD = (

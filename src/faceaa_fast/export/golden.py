@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
+from faceaa_fast._base.files import StrPath
+from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels
 from faceaa_fast.face.features import models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
-from faceaa_fast.files import StrPath
-from faceaa_fast.images import as_gray
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.session import Decision, Session
 from faceaa_fast.template import Template

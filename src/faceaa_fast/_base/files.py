@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-BUNDLED = Path(__file__).parent / "data"
+BUNDLED = Path(__file__).parents[1] / "data"
 MARK_REACH_BYTES = 1 << 16  # file formats keep their comments this near to one end or the other
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from faceaa_fast import _core
-from faceaa_fast.evaluation.plots import Plot
-from faceaa_fast.evaluation.tables import Table
-from faceaa_fast.files import StrPath, write_atomically
+from faceaa_fast._base.files import StrPath, write_atomically
+from faceaa_fast.reports.plots import Plot
+from faceaa_fast.reports.tables import Table
 
 LIBRARIES = ["faceaa-fast", "numpy", "scipy", "scikit-learn", "av", "onnxruntime"]
 

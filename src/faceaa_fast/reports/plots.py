@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceaa_fast.evaluation.metrics import Curve
-from faceaa_fast.evaluation.tables import printable
+from faceaa_fast.reports.tables import printable
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart; dashes help in print.
 COLOURS = ["#332288", "#cc6677", "#117733", "#ddaa33", "#66aadd",

@@ -11,8 +11,8 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import StrPath, read_limited
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath, read_limited
 
 LIMIT_BYTES = 64 << 20
 HEADER_WITHIN_ROWS = 50

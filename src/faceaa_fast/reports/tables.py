@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.files import StrPath, atomic_writer, write_atomically
+from faceaa_fast._base.files import StrPath, atomic_writer, write_atomically
 
 MISSING = "-"
 NOTE_WIDTH = 100

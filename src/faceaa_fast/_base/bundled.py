@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import BUNDLED
 
 Model = TypeVar("Model")
 

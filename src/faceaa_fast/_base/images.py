@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import MAX_PIXELS, MAX_SIDE, luma
-from faceaa_fast.errors import InputError
 
 Pixels = NDArray[np.uint8]
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from faceaa_fast._core import MAX_CROPS
 from faceaa_fast.evaluation import metrics
 from faceaa_fast.evaluation.extraction import TIME_SLACK_SECONDS, Faces
-from faceaa_fast.evaluation.lock_runs import (
+from faceaa_fast.evaluation.lock.runs import (
     TAKEOVER_SECONDS,
     Runs,
     can_take_over,

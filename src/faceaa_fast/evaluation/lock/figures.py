@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from faceaa_fast.evaluation import metrics
-from faceaa_fast.evaluation.lock_replay import frame_error, replay_study
-from faceaa_fast.evaluation.lock_runs import Runs
-from faceaa_fast.evaluation.lock_sessions import RealSessions
+from faceaa_fast.evaluation.lock.replay import frame_error, replay_study
+from faceaa_fast.evaluation.lock.runs import Runs
+from faceaa_fast.evaluation.lock.sessions import RealSessions
 from faceaa_fast.evaluation.metrics import Estimate
 
 DEFAULT_THRESHOLD = 0.0

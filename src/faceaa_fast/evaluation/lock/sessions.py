@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.enrolment import enroll
-from faceaa_fast.errors import InputError
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest, key_of
 from faceaa_fast.evaluation.extraction import (
     FEATURE_CODE,
@@ -22,7 +22,7 @@ from faceaa_fast.evaluation.extraction import (
     fingerprint,
     used_frames,
 )
-from faceaa_fast.evaluation.lock_runs import (
+from faceaa_fast.evaluation.lock.runs import (
     TAKEOVER_SECONDS,
     Reels,
     Runs,
@@ -37,7 +37,7 @@ from faceaa_fast.media import Frame, is_photo
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
-SESSION_CODE = (*FEATURE_CODE, "enrolment.py", "session.py", "evaluation/lock_sessions.py")
+SESSION_CODE = (*FEATURE_CODE, "enrolment.py", "session.py", "evaluation/lock/sessions.py")
 # The owner's frames before the cut: the checks that a session which is sure still remembers.
 LEAD_TIMES = (0.0, 0.5, 1.0, 1.5)
 CUT_TIME = 1.7

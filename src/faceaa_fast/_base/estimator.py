@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from faceaa_fast.errors import InputError
+from faceaa_fast._base.errors import InputError
 
 Array = NDArray[Any]
 

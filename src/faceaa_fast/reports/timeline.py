@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from faceaa_fast.evaluation.page import Section, write_page
-from faceaa_fast.evaluation.plots import COLOURS, draw
-from faceaa_fast.evaluation.tables import Table, number
-from faceaa_fast.files import StrPath
+from faceaa_fast._base.files import StrPath
+from faceaa_fast.reports.page import Section, write_page
+from faceaa_fast.reports.plots import COLOURS, draw
+from faceaa_fast.reports.tables import Table, number
 
 if TYPE_CHECKING:
     from faceaa_fast.session import Decision

@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from faceaa_fast.errors import InputError
-from faceaa_fast.evaluation.sheet import folded, read_sheet
-from faceaa_fast.files import StrPath
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._base.files import StrPath
+from faceaa_fast.evaluation.datasets.sheet import folded, read_sheet
 from faceaa_fast.media.paths import expand, is_photo, is_video, natural_key, natural_order
 
 COLUMNS = ("path", "subject", "session", "task")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.evaluation import paper, plots
-from faceaa_fast.evaluation.identification import (
+from faceaa_fast.evaluation.identification import paper
+from faceaa_fast.evaluation.identification.trials import (
     STRICT_FAR,
     Identification,
     Outcome,
@@ -15,9 +15,10 @@ from faceaa_fast.evaluation.identification import (
     recognition_rate,
 )
 from faceaa_fast.evaluation.metrics import Estimate
-from faceaa_fast.evaluation.page import Section
 from faceaa_fast.evaluation.protocols import TITLES, Trial
-from faceaa_fast.evaluation.tables import MISSING, Cell, Table, number, percent
+from faceaa_fast.reports import plots
+from faceaa_fast.reports.page import Section
+from faceaa_fast.reports.tables import MISSING, Cell, Table, number, percent
 
 NAMES = {1: "protocol 1", 2: "protocol 2", 3: "same session"}
 WHY_EMPTY = {

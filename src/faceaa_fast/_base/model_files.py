@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from faceaa_fast.errors import InputError, naming
-from faceaa_fast.estimator import Array, Classifier
-from faceaa_fast.files import StrPath, atomic_writer, read_limited
+from faceaa_fast._base.errors import InputError, naming
+from faceaa_fast._base.estimator import Array, Classifier
+from faceaa_fast._base.files import StrPath, atomic_writer, read_limited
 
 FORMAT = "faceaa-model"
 VERSION = 1

@@ -1,0 +1,1 @@
+"""Which recordings a study holds: manifests, and the sheets that they are read from."""

@@ -1,1 +1,0 @@
-"""The bundle for a phone. It is apart from `export`, whose import must load skl2onnx."""

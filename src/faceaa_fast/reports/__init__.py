@@ -1,0 +1,1 @@
+"""Pages, tables and plots. They show figures, and compute none."""
