@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.people import ENROLLED_PHOTOS, caltech_people, lfw_people, london_people
-from bench.simulated.lighting import LIGHTINGS
 from faceaa_fast._core import NEUTRAL_EVIDENCE
 from faceaa_fast.evaluation.metrics import equal_error, error_rates, ranks, threshold_at_far
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.verifier import Verifier
+from testbed.lighting import LIGHTINGS
+from testbed.people import ENROLLED_PHOTOS, caltech_people, lfw_people, london_people
 
 GALLERY_PEOPLE = 50
 

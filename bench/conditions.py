@@ -17,12 +17,12 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
-from bench.people import caltech, gray_and_box, london, play
-from bench.simulated.conditions import CONDITIONS, FACE_SHARE, SMALL_SHARE, clip
 from faceaa_fast.evaluation.metrics import equal_error
 from faceaa_fast.face.features import describer
 from faceaa_fast.verifier import Verifier, replay
+from testbed.conditions import CONDITIONS, FACE_SHARE, SMALL_SHARE, clip
+from testbed.footage import back_and_forth
+from testbed.people import caltech, gray_and_box, london, play
 
 RATE, SECONDS, DISTINCT_FRAMES = 5, 60, 5
 PEER_EVIDENCE = 10.0  # for or against: past the cap either way

@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from bench.accuracy import Vectors, groups, heading, read, row
-from bench.people import ENROLLED_PHOTOS, caltech_people
 from faceaa_fast._base.images import as_gray
 from faceaa_fast._core import NEUTRAL_EVIDENCE
 from faceaa_fast.evaluation.metrics import equal_error, threshold_at_far
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.verifier import Verifier
+from testbed.people import ENROLLED_PHOTOS, caltech_people
 
 COLOUR, GRAY = 0, 1
 FORMS = ["colour", "grey"]

@@ -3,7 +3,7 @@
     python -m bench.life prints DATA [--trials 20] [--fps 30]
     python -m bench.life live DATA [--fps 5] [--whole]
 
-The prints come from bench/simulated/attacks.py, which shares nothing with the training scenes.
+The prints come from testbed/attacks.py, which shares nothing with the training scenes.
 """
 
 import argparse
@@ -17,13 +17,13 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
-from bench.people import caltech
-from bench.simulated.attacks import HOLDS, Camera, filmed, printed
 from faceaa_fast._base.images import Pixels
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.session import DEFAULTS
+from testbed.attacks import HOLDS, Camera, filmed, printed, troubled
+from testbed.footage import back_and_forth
+from testbed.people import caltech
 
 KINDS = [
     *("fixed", "hand", "tilted", "bent", "1 s in 9", "slid in"),
@@ -59,29 +59,6 @@ def owners(data: Path) -> list[Owner]:
         photos = [cv2.imread(str(path), cv2.IMREAD_REDUCED_GRAYSCALE_2) for path in person.probes]
         found.append(Owner(fa.enroll(person.enrolled), photos, None))
     return found
-
-
-def troubled(kind: str, frames: Iterator[Pixels], box: tuple, fps: float) -> Iterator[Pixels]:
-    """Fingers that sweep over the eyes and the mouth, shadow and glare, or hunting focus."""
-    left, top, side, _ = box
-    for index, frame in enumerate(frames):
-        slow, quick = np.sin(np.array([1.3, 5.1]) * index / fps)
-        if kind == "focus":
-            frame = cv2.GaussianBlur(frame, (0, 0), 0.3 + side / 50 * max(slow * quick, 0))
-            yield cv2.convertScaleAbs(frame, alpha=1 + 0.25 * quick)
-            continue
-        mask = np.zeros_like(frame)
-        tips = [(0.55 + 0.3 * slow, 0.58 + 0.28 * quick), (0.5 + 0.2 * quick, 0.55 + 0.25 * slow)]
-        roots = [(-1, tips[0][1]), (tips[1][0] + 0.3, 2)]
-        for line in zip(roots, tips, strict=True):
-            ends = (np.array(line) * side + (left, top)).astype(int).tolist()
-            cv2.line(mask, *ends, 255, side // 10, cv2.LINE_AA)
-        if kind == "fingers":
-            skin = np.median(frame[top : top + side, left : left + side]) * (1 + 0.15 * slow)
-            yield cv2.add(frame, (skin - frame) * (mask / 255), dtype=cv2.CV_8U)
-        else:
-            soft = cv2.blur(mask, (side // 12, side // 12)) / np.float32(255)
-            yield cv2.multiply(frame, 1 + 0.6 * float(slow) * soft, dtype=cv2.CV_8U)
 
 
 def attack(kind: str, owner: Owner, seconds: float, fps: float, seed: int) -> Iterator[Pixels]:

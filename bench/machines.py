@@ -5,8 +5,8 @@ Scoring takes the same time whatever the weights are, so these are set and not l
 import numpy as np
 from sklearn.svm import SVC
 
-from bench.simulated.histograms import histograms
 from faceaa_fast.liveness import SVM
+from testbed.histograms import histograms
 
 
 def twin_machines(count):

@@ -17,13 +17,13 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
-from bench.people import caltech, clip_halves, gray_and_box, lfw, london, play
-from bench.simulated.conditions import clip
 from faceaa_fast import _core
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.verifier import Verifier
+from testbed.conditions import clip
+from testbed.footage import back_and_forth
+from testbed.people import caltech, clip_halves, gray_and_box, lfw, london, play
 
 SECONDS = 60
 # A face that stays this far under neutral is never verified, so no session need be run on it.

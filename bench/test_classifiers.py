@@ -6,9 +6,9 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
 from bench.machines import twin_machines
-from bench.simulated.histograms import histograms
 from faceaa_fast import save_model
 from faceaa_fast.liveness import LDA, SVM, CompactSVM
+from testbed.histograms import histograms
 
 
 def test_svm_scoring(compare, record):

@@ -3,9 +3,9 @@
 import cv2
 import pytest
 
-from bench.footage import FACE_CLIPS, SHAPES, gray_frames
 from faceaa_fast import HaarDetector, equalized_crop
 from faceaa_fast.face.crops import holistic_pixels
+from testbed.footage import FACE_CLIPS, SHAPES, gray_frames
 
 
 @pytest.fixture(params=SHAPES)

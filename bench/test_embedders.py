@@ -6,7 +6,7 @@ import pytest
 
 from faceaa_fast import embedders
 from faceaa_fast.embedders.install import import_model
-from tests.embedders.stand_ins import dlib_source, portrait
+from testbed.stand_ins import dlib_source, portrait
 
 CALLS = 10
 

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.simulated.attacks import printed
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.spoof.features import Multiscale
 from faceaa_fast.evaluation.spoof.presets import TABLE_1
 from faceaa_fast.liveness import LDA, LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model, spoof_check
+from testbed.attacks import printed
 
 local_binary_pattern = pytest.importorskip("skimage.feature").local_binary_pattern
 

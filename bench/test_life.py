@@ -4,9 +4,9 @@ import cv2
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import FACE_CLIPS, SHAPES, back_and_forth, gray_frames
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
+from testbed.footage import FACE_CLIPS, SHAPES, back_and_forth, gray_frames
 
 FPS, PEER_FRAMES = 30, 10
 TARGET_MICROSECONDS = 100

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import filled
 from faceaa_fast import _core
 from faceaa_fast._base.images import as_gray
+from testbed.footage import filled
 
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 FULL_RANGE = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)

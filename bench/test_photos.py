@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import filled
-from bench.people import caltech
+from testbed.footage import filled
+from testbed.people import caltech
 
 pytestmark = pytest.mark.skipif(not hasattr(cv2, "face"), reason="needs OpenCV's contrib modules")
 

@@ -6,8 +6,8 @@ import pytest
 from sklearn.decomposition import sparse_encode
 from sklearn.preprocessing import normalize
 
-from bench.orl import read_orl
 from faceaa_fast.recognition import SRC, Eigenfaces, Fisherfaces
+from testbed.orl import read_orl
 
 PEOPLE = np.arange(40).repeat(5)
 

@@ -9,8 +9,8 @@ import faceaa_fast as fa
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.export.bundle import write_bundle
-from tests.mobile.scenes import enrolled, write_y4m
-from tests.mobile.tools import NATIVE
+from testbed.phone_scenes import enrolled, write_y4m
+from testbed.phone_tools import NATIVE
 
 ROUNDS = 9
 

@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
 from bench.test_watch import PRELUDE
 from faceaa_fast.liveness import SVM
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
 from faceaa_fast.media import write_video
+from testbed.footage import back_and_forth
 
 RATE, SHORT_FRAMES = 25, 75
 PROGRAM = "from faceaa_fast.cli import main; sys.exit(main(sys.argv[1:]))"

@@ -3,8 +3,8 @@
 import cv2
 import pytest
 
-from bench.footage import FACE_CLIPS, SHAPES, gray_frames
 from faceaa_fast import HaarDetector, _core
+from testbed.footage import FACE_CLIPS, SHAPES, gray_frames
 
 pytestmark = pytest.mark.skipif(
     not hasattr(cv2, "CascadeClassifier"), reason="needs OpenCV 4 or a contrib wheel"

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import SHAPES, back_and_forth, gray_frames
 from faceaa_fast.face.features import describer
 from faceaa_fast.liveness import LDA
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
+from testbed.footage import SHAPES, back_and_forth, gray_frames
 
 RATE, ROUND_FRAMES = 30, 300
 CLIPS = {"close-up": "clips/face/close-up-20s.mp4", "GRID": "grid/t04/lbbc2a.mpg"}

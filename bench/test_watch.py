@@ -17,10 +17,10 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth, filled
 from faceaa_fast.desktop.watcher import Watcher
 from faceaa_fast.media import write_video
 from faceaa_fast.media.cameras import Camera
+from testbed.footage import back_and_forth, filled
 
 RATE = 30
 LOOP_FRAMES = 300

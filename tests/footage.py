@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
-from bench.people import gray_and_box
-from bench.simulated.conditions import HEIGHT, WIDTH, clip, placed
 from faceaa_fast._base.files import BUNDLED
+from testbed.conditions import HEIGHT, WIDTH, clip, placed
+from testbed.footage import back_and_forth
+from testbed.people import gray_and_box
 
 OWNER, STRANGER = "collins", "hopper"
 PORTRAITS = {name: BUNDLED / "portraits" / f"{name}.jpg" for name in (OWNER, STRANGER)}

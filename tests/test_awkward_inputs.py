@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from tests.cli.running import owner_template, run, saved_template
-from tests.media.samples import (
+from testbed.samples import (
     OWNER,
     STRANGER,
     cut_short,
@@ -20,6 +19,7 @@ from tests.media.samples import (
     save_video,
     unlit,
 )
+from tests.cli.running import owner_template, run, saved_template
 
 
 @pytest.fixture

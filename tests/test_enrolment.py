@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.people import play
 from faceaa_fast._core import MAX_CROPS
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.media import write_video
+from testbed.people import play
 from tests.footage import (
     OWNER,
     PORTRAITS,

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
-from bench.people import clip_halves, gray_and_box, london, play
-from bench.simulated.conditions import clip
 from faceaa_fast.demo import render
+from testbed.conditions import clip
+from testbed.footage import back_and_forth
+from testbed.people import clip_halves, gray_and_box, london, play
 from tests.footage import (
     OWNER,
     STRANGER,

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import faceaa_fast as fa
-from bench.people import play
 from faceaa_fast import _core
+from testbed.people import play
 from tests.footage import OWNER, PORTRAITS, STRANGER, held, owner_template
 
 RELEASED = Path(__file__).parent / "stored" / "template-1.faceaa"

@@ -1,1 +1,1 @@
-"""Footage simulated from still photos and live clips, for benchmarks and tests."""
+"""Commands that write simulated data sets."""

@@ -17,8 +17,8 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.simulated.attacks import HOLDS, Camera, filmed, printed, replayed
 from faceaa_fast._base.images import Pixels
+from testbed.attacks import HOLDS, Camera, filmed, printed, replayed
 
 WIDTH, HEIGHT, FPS = 320, 240, 25
 FACE_PIXELS = 90  # about as in Replay-Attack

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import faceaa_fast as fa
 from faceaa_fast.cli import main
-from tests.media.samples import OWNER, footage
+from testbed.samples import OWNER, footage
 
 
 class Outcome(NamedTuple):

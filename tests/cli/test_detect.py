@@ -5,8 +5,8 @@ import pytest
 import faceaa_fast as fa
 from faceaa_fast.cli.detect import PHOTO_OUTPUTS
 from faceaa_fast.media.writing import FORMATS
+from testbed.samples import OWNER, footage, picture, plug_in, save_photo, save_video
 from tests.cli.running import run
-from tests.media.samples import OWNER, footage, picture, plug_in, save_photo, save_video
 
 
 def greenness(image):

@@ -1,8 +1,8 @@
 import numpy as np
 
 from faceaa_fast import _core
+from testbed.samples import picture, plug_in
 from tests.cli.running import run, saved_template
-from tests.media.samples import picture, plug_in
 
 
 def failures(outcome):

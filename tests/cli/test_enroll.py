@@ -5,9 +5,9 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast.cli import main
+from testbed.samples import OWNER, STRANGER, footage, picture, plug_in, save_photo, save_video
+from tests.base.test_files import full_disk
 from tests.cli.running import owner_template, run, saved_template
-from tests.media.samples import OWNER, STRANGER, footage, picture, plug_in, save_photo, save_video
-from tests.test_files import full_disk
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.simulated.sessions import SESSIONS, hand_held, portraits
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import main
 from faceaa_fast.evaluation.extraction import face_vectors
 from faceaa_fast.media import write_video
+from testbed.sessions import SESSIONS, hand_held, portraits
 from tests.cli.running import run
 
 PEOPLE = {"007": "collins.jpg", "=Zoë<b>": "hopper.jpg"}

@@ -9,8 +9,8 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core
+from testbed.samples import OWNER, STRANGER, footage, picture, save_video
 from tests.cli.running import noting_reason, owner_template, run, saved_template
-from tests.media.samples import OWNER, STRANGER, footage, picture, save_video
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from testbed.samples import OWNER, STRANGER, footage, plug_in, save_video, unlit, wait_until
 from tests.cli.running import noting_reason, run, saved_template
-from tests.media.samples import OWNER, STRANGER, footage, plug_in, save_video, unlit, wait_until
 
 OWNERS, STRANGERS = footage(OWNER, 61), footage(STRANGER, 61)
 

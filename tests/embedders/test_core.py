@@ -7,7 +7,7 @@ import pytest
 
 from faceaa_fast import InputError, _core
 from faceaa_fast.embedders.description import ANCHOR_LANDMARKS, Calibration
-from tests.embedders.stand_ins import embedder, input_tensor, packed, portrait
+from testbed.stand_ins import embedder, input_tensor, packed, portrait
 
 ANCHORS = {"left_eye": [15, 20], "right_eye": [33, 20], "mouth": [24, 42]}
 MEAN, SCALE = [10, 20, 30], [0.5, 0.25, 0.125]

@@ -12,9 +12,9 @@ import faceaa_fast as fa
 from faceaa_fast import _core, embedders
 from faceaa_fast.embedders import calibration
 from faceaa_fast.embedders.description import parse_description
+from testbed.samples import filmed
+from testbed.stand_ins import FIELDS, network, painted, portrait, saved_model
 from tests.cli.running import run
-from tests.embedders.stand_ins import FIELDS, network, painted, portrait, saved_model
-from tests.media.samples import filmed
 
 
 def uncalibrated(path):

@@ -10,9 +10,9 @@ from faceaa_fast.embedders.catalogue import KNOWN
 from faceaa_fast.embedders.dlib_file import read_resnet
 from faceaa_fast.embedders.install import import_model, unpacked
 from faceaa_fast.embedders.network import Network
+from testbed.samples import OWNER, STRANGER, filmed, footage, gray, picture
+from testbed.stand_ins import dlib_source, portrait
 from tests.cli.running import run
-from tests.embedders.stand_ins import dlib_source, portrait
-from tests.media.samples import OWNER, STRANGER, filmed, footage, gray, picture
 
 
 @pytest.fixture(scope="module")

@@ -13,9 +13,9 @@ import faceaa_fast as fa
 from faceaa_fast import embedders
 from faceaa_fast.embedders.catalogue import KNOWN
 from faceaa_fast.embedders.description import Calibration, pack
+from testbed.samples import OWNER, STRANGER, footage
+from testbed.stand_ins import NETWORK_CHECKSUM, input_tensor, network, portrait
 from tests.cli.running import run
-from tests.embedders.stand_ins import NETWORK_CHECKSUM, input_tensor, network, portrait
-from tests.media.samples import OWNER, STRANGER, footage
 
 SFACE = KNOWN["sface"]
 

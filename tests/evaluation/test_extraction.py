@@ -2,13 +2,13 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.simulated.sessions import SESSIONS, hand_held, portraits
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.extraction import Extraction, extract, face_vectors
 from faceaa_fast.face.crops import meen_pixels
 from faceaa_fast.face.tracker import face_in_box
 from faceaa_fast.media import write_video
+from testbed.sessions import SESSIONS, hand_held, portraits
 
 PHOTO = BUNDLED / "portraits" / "hopper.jpg"
 

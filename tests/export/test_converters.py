@@ -12,11 +12,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer, MinMaxScaler, StandardScaler
 
-from bench.simulated.histograms import histograms
 from faceaa_fast import InputError
 from faceaa_fast.export import to_onnx
 from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import LMNN, SRC, Eigenfaces, Fisherfaces
+from testbed.histograms import histograms
 from tests.recognition.people import enrolment, video
 
 RUN_IN_OLD_RELEASE = """

@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from bench.simulated.lighting import LIGHTINGS
 from faceaa_fast import InputError, _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
+from testbed.lighting import LIGHTINGS
 from tests.face.descriptor_reference import MIRRORED, reference_features, reference_vector
 
 MODEL = (BUNDLED / "descriptor.bin").read_bytes()

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.simulated.conditions import CONDITIONS
 from faceaa_fast import _core
 from faceaa_fast.face.tracker import face_in_box, find_face
+from testbed.conditions import CONDITIONS
 from tests.footage import OWNER, STRANGER, empty, held, portrait, side_by_side, true_box
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from faceaa_fast import _core
 from faceaa_fast.embedders.description import Calibration
 from faceaa_fast.embedders.dlib_file import read_resnet
-from tests.embedders.stand_ins import dlib_source, embedder, packed, portrait
+from testbed.stand_ins import dlib_source, embedder, packed, portrait
 
 NUMBERS = [0, 1, -1, 2, 3, 7, 8, 25, 1000, 1001, 2048, 2**31 - 1, -(2**31), 1e-9, 0.5]
 JSON_VALUES = [*NUMBERS, 10**400, float("inf"), None, True, "", "grey", "nhwc", [], {}]

@@ -6,9 +6,9 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from bench.simulated.histograms import histograms
 from faceaa_fast import InputError, save_model
 from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM
+from testbed.histograms import histograms
 
 CLASSIFIERS = [ChiSquare, LDA, SVM, CompactSVM]
 X, Y = histograms(2000, seed=0, planes=1)

@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.life import troubled
-from bench.simulated.attacks import HOLDS, Camera, printed
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.eyes import Eye, Lid
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.tracker import find_face
+from testbed.attacks import HOLDS, Camera, printed, troubled
 
 MODEL_BYTES = (BUNDLED / "life.bin").read_bytes()
 MODEL = _core.LifeModel(MODEL_BYTES)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from tests.media.samples import picture, plug_in, wait_until
+from testbed.samples import picture, plug_in, wait_until
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_the_rest_are_never_decoded(monkeypatch):

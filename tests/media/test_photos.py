@@ -9,7 +9,7 @@ from PIL import Image
 
 import faceaa_fast as fa
 from faceaa_fast._base.images import as_colour
-from tests.media.samples import cut_short, difference, gray, picture, save_photo
+from testbed.samples import cut_short, difference, gray, picture, save_photo
 
 HEIC = Path(__file__).with_name("sideways.heic")  # `picture()`, stored with orientation 6
 

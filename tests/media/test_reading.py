@@ -3,7 +3,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import media
-from tests.media.samples import OWNER, footage, gray, picture, save_photo, save_video
+from testbed.samples import OWNER, footage, gray, picture, save_photo, save_video
 
 
 def test_a_folder_is_in_natural_order_without_its_clutter(tmp_path):

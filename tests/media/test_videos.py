@@ -10,7 +10,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import media
-from tests.media.samples import OWNER, cut_short, difference, footage, gray, picture, save_video
+from testbed.samples import OWNER, cut_short, difference, footage, gray, picture, save_video
 
 
 def times_of(source):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from faceaa_fast.export.bundle import write_bundle
-from tests.mobile.scenes import write_full_bundle
+from testbed.phone_scenes import write_full_bundle
 
 
 @pytest.fixture(scope="session")

@@ -13,8 +13,8 @@ from faceaa_fast.export import folder as bundle_folder
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, SVM
 from faceaa_fast.recognition import SRC, Eigenfaces
+from testbed.phone_scenes import recogniser, rendered_scenes, spoof_model
 from tests.cli.running import run, saved_template
-from tests.mobile.scenes import recogniser, rendered_scenes, spoof_model
 from tests.recognition.people import enrolment
 
 

@@ -14,10 +14,10 @@ from faceaa_fast.embedders.description import Calibration
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import LMNN, Eigenfaces, Fisherfaces
-from tests.embedders.stand_ins import saved_model
-from tests.mobile import scenes as footage
-from tests.mobile.scenes import enrolled, recogniser, spoof_model, watched, write_y4m
-from tests.mobile.tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
+from testbed import phone_scenes as footage
+from testbed.phone_scenes import enrolled, recogniser, spoof_model, watched, write_y4m
+from testbed.phone_tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
+from testbed.stand_ins import saved_model
 
 SIDEWAYS = ["--rotation", "90", "--mirrored"]
 SHORT_LIFE = {"first_life_seconds": 4.5}  # emulation is slow

@@ -9,12 +9,12 @@ import onnxruntime
 import pytest
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
 from faceaa_fast import _core
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, SVM
-from tests.mobile import tools
-from tests.mobile.scenes import (
+from testbed import phone_tools as tools
+from testbed.footage import back_and_forth
+from testbed.phone_scenes import (
     FPS,
     enrolled,
     rendered,
@@ -23,7 +23,7 @@ from tests.mobile.scenes import (
     timed,
     write_y4m,
 )
-from tests.mobile.tools import CROSS, HERE, MOBILE, NATIVE, ROOT, built, compiled, program, run
+from testbed.phone_tools import CROSS, HERE, MOBILE, NATIVE, ROOT, built, compiled, program, run
 
 KIND, DAMAGED, NEWER, MISMATCH, CALLBACK, FILE = 3, 4, 5, 7, 8, 11
 

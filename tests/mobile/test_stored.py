@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from tests.mobile.scenes import rendered, rendered_scenes, timed, write_y4m
-from tests.mobile.tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
+from testbed.phone_scenes import rendered, rendered_scenes, timed, write_y4m
+from testbed.phone_tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
 
 
 @pytest.fixture(scope="module")

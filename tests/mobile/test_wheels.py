@@ -13,8 +13,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from tests.mobile.scenes import rendered
-from tests.mobile.tools import BUILDS, CROSS, HERE, NATIVE, ROOT, emulator, installed, program, run
+from testbed.phone_scenes import rendered
+from testbed.phone_tools import BUILDS, CROSS, HERE, NATIVE, ROOT, emulator, installed, program, run
 
 DECIDE = """
 import sys, faceaa_fast as fa, numpy as np

@@ -1,8 +1,8 @@
 import onnxruntime
 
 import faceaa_fast as fa
-from tests.mobile.scenes import FPS, SIZE, enrolled, rendered_scenes, watched
-from tests.mobile.tools import HERE, MOBILE, built, installed, onnx_runtime_in, program, run
+from testbed.phone_scenes import FPS, SIZE, enrolled, rendered_scenes, watched
+from testbed.phone_tools import HERE, MOBILE, built, installed, onnx_runtime_in, program, run
 
 
 def test_kotlin_enrols_and_locks_on_the_desktop_jvm(default_bundle, full_bundle, tmp_path):

@@ -4,10 +4,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import check_estimator
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from bench.orl import read_orl
 from faceaa_fast import InputError
 from faceaa_fast.recognition import CHISD, LMNN, METHODS, SANP, SRC, Eigenfaces, Fisherfaces
 from faceaa_fast.recognition.base import vote
+from testbed.orl import read_orl
 from tests.recognition.people import FEATURES, NAMES, enrolment, video
 
 CLIPS = [video(person, 9 + 10 * person, seed=1) for person in range(5)]

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.simulated.attacks import HOLDS, Camera, filmed, printed, replayed
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import main
@@ -20,6 +19,7 @@ from faceaa_fast.evaluation.spoof.videos import Video
 from faceaa_fast.liveness import LBPTop, LBPTopStream
 from faceaa_fast.liveness.spoof import spoof_check
 from faceaa_fast.media import write_video
+from testbed.attacks import HOLDS, Camera, filmed, printed, replayed
 
 FRAMES, FPS, BOX = 24, 24, (16, 8, 64, 64)
 

@@ -14,8 +14,8 @@ import onnxruntime
 import pytest
 from filelock import FileLock
 
-HERE = Path(__file__).parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).parents[1]
+HERE = ROOT / "tests" / "mobile"
 MOBILE = ROOT / "mobile_export"
 BUILDS = ROOT / "build" / "mobile"
 TOOLS = Path(os.environ["FACEAA_TOOLS"]) if os.environ.get("FACEAA_TOOLS") else None

@@ -14,7 +14,7 @@ from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import CHISD, METHODS, Eigenfaces
 from tests.recognition.people import enrolment, video
 
-FIRST_RELEASE = Path(__file__).parent / "stored" / "eigenfaces-version-1.model"
+FIRST_RELEASE = Path(__file__).parents[1] / "stored" / "eigenfaces-version-1.model"
 
 
 @pytest.mark.parametrize("kind", [*METHODS.values(), ChiSquare, LDA, SVM, CompactSVM])

@@ -10,7 +10,7 @@ import pytest
 
 from faceaa_fast.desktop import lock_command
 from faceaa_fast.desktop.lock_command import Guard
-from tests.media.samples import wait_until
+from testbed.samples import wait_until
 
 GUARDING = """
 import signal, sys

@@ -7,13 +7,13 @@ from functools import cache
 import numpy as np
 
 import faceaa_fast as fa
-from bench.footage import back_and_forth
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
 from faceaa_fast.recognition import Eigenfaces
+from testbed.footage import back_and_forth
 
 FPS = 25
 SIZE = (256, 192)

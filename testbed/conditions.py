@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from bench.simulated.lighting import LIGHTINGS
+from testbed.lighting import LIGHTINGS
 
 WIDTH, HEIGHT = 640, 480
 FACE_SHARE = 0.45  # of the height

@@ -15,7 +15,7 @@ from faceaa_fast import _core
 from faceaa_fast.embedders.catalogue import KNOWN
 from faceaa_fast.embedders.description import Calibration, pack, parse_description
 from faceaa_fast.face.tracker import find_face
-from tests.media.samples import OWNER, gray, picture
+from testbed.samples import OWNER, gray, picture
 
 FIELDS = {"size": 112, "channels": "rgb", "mean": 127.5, "scale": 1 / 128}
 NETWORK_CHECKSUM = zlib.crc32(b"network")

@@ -1,6 +1,6 @@
 """The recognisers on the ORL faces: each person's first five photos against their last five.
 
-python -m bench.orl DATA/orl
+python -m testbed.orl DATA/orl
 """
 
 import argparse

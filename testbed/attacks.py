@@ -199,3 +199,26 @@ def filmed(
     """A live clip with the same noise, blur and compression, so that those give nothing away."""
     frames = zip(range(round(seconds * camera.fps)), _back_and_forth(clip), strict=False)
     return _captured((frame for _, frame in frames), camera, seed)
+
+
+def troubled(kind: str, frames: Iterator[Pixels], box: tuple, fps: float) -> Iterator[Pixels]:
+    """Fingers that sweep over the eyes and the mouth, shadow and glare, or hunting focus."""
+    left, top, side, _ = box
+    for index, frame in enumerate(frames):
+        slow, quick = np.sin(np.array([1.3, 5.1]) * index / fps)
+        if kind == "focus":
+            frame = cv2.GaussianBlur(frame, (0, 0), 0.3 + side / 50 * max(slow * quick, 0))
+            yield cv2.convertScaleAbs(frame, alpha=1 + 0.25 * quick)
+            continue
+        mask = np.zeros_like(frame)
+        tips = [(0.55 + 0.3 * slow, 0.58 + 0.28 * quick), (0.5 + 0.2 * quick, 0.55 + 0.25 * slow)]
+        roots = [(-1, tips[0][1]), (tips[1][0] + 0.3, 2)]
+        for line in zip(roots, tips, strict=True):
+            ends = (np.array(line) * side + (left, top)).astype(int).tolist()
+            cv2.line(mask, *ends, 255, side // 10, cv2.LINE_AA)
+        if kind == "fingers":
+            skin = np.median(frame[top : top + side, left : left + side]) * (1 + 0.15 * slow)
+            yield cv2.add(frame, (skin - frame) * (mask / 255), dtype=cv2.CV_8U)
+        else:
+            soft = cv2.blur(mask, (side // 12, side // 12)) / np.float32(255)
+            yield cv2.multiply(frame, 1 + 0.6 * float(slow) * soft, dtype=cv2.CV_8U)
