@@ -8,12 +8,16 @@
 
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }
-static inline int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
+static inline int clamp_int(int value, int low, int high) {
+    return min_int(max_int(value, low), high);
+}
 /* NaN becomes `low`. */
 static inline float clamp_float(float value, float low, float high) {
     return value > low ? (value < high ? value : high) : low;
 }
-static inline size_t round_up(size_t value, size_t step) { return (value + step - 1) / step * step; }
+static inline size_t round_up(size_t value, size_t step) {
+    return (value + step - 1) / step * step;
+}
 
 /* Cuts the next aligned piece off a scratch block. Budget faceaa_carved_bytes for each piece. */
 static inline void *faceaa_carve(void **cursor, size_t bytes) {
@@ -23,7 +27,8 @@ static inline void *faceaa_carve(void **cursor, size_t bytes) {
 }
 static inline size_t faceaa_carved_bytes(size_t bytes) { return bytes + FACEAA_ALIGNMENT; }
 
-/* FACEAA_OK if the image has pixels, this many channels, a sound stride and a size within limits. */
+/* FACEAA_OK if the image has pixels, this many channels, a sound stride and a size within limits.
+ */
 faceaa_status faceaa_check_image(const faceaa_image *image, int channels);
 faceaa_status faceaa_check_frame(const faceaa_frame *frame);
 

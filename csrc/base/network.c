@@ -27,23 +27,28 @@ faceaa_status faceaa_network_load(faceaa_network *network, const faceaa_pack *pa
     const int16_t *weights = faceaa_pack_find(pack, "weights", FACEAA_I16, &weights_left);
     const float *scales = faceaa_pack_find(pack, "scales", FACEAA_F32, &channels_left);
     const float *biases = faceaa_pack_exact(pack, "biases", FACEAA_F32, channels_left);
-    if (!input || !biases || shape_count % 4 || !within((int32_t)(shape_count / 4), NETWORK_MAX_LAYERS) ||
-        !within(input[0], LARGEST_SIDE) || !within(input[1], LARGEST_SIDE) || !within(input[2], MOST_CHANNELS))
+    if (!input || !biases || shape_count % 4 ||
+        !within((int32_t)(shape_count / 4), NETWORK_MAX_LAYERS) ||
+        !within(input[0], LARGEST_SIDE) || !within(input[1], LARGEST_SIDE) ||
+        !within(input[2], MOST_CHANNELS))
         return FACEAA_ERROR_DAMAGED;
 
     int32_t width = input[0], height = input[1], channels = input[2];
-    *network = (faceaa_network){.layer_count = (int32_t)(shape_count / 4), .width = width,
-                                .height = height, .channels = channels};
+    *network = (faceaa_network){.layer_count = (int32_t)(shape_count / 4),
+                                .width = width,
+                                .height = height,
+                                .channels = channels};
     for (int index = 0; index < network->layer_count; index++, shapes += 4) {
-        faceaa_layer layer = {shapes[0], shapes[1], shapes[2], width, channels, 0, 0, shapes[3],
-                              weights, scales, biases};
+        faceaa_layer layer = {shapes[0], shapes[1], shapes[2], width,  channels, 0,
+                              0,         shapes[3], weights,   scales, biases};
         if (!within(layer.kernel_width, width) || !within(layer.kernel_height, height) ||
             !within(layer.stride, LARGEST_SIDE) || !within(layer.channels, MOST_CHANNELS) ||
             layer.channels % NETWORK_GROUP || layer.kernel_width * channels % 2)
             return FACEAA_ERROR_DAMAGED;
         const size_t inputs = (size_t)layer.kernel_width * layer.kernel_height * channels;
         channels = layer.channels;
-        if (inputs > weights_left / channels || (size_t)channels > channels_left || !sums_fit(&layer, inputs))
+        if (inputs > weights_left / channels || (size_t)channels > channels_left ||
+            !sums_fit(&layer, inputs))
             return FACEAA_ERROR_DAMAGED;
         layer.width = width = (width - layer.kernel_width) / layer.stride + 1;
         layer.height = height = (height - layer.kernel_height) / layer.stride + 1;
@@ -54,7 +59,8 @@ faceaa_status faceaa_network_load(faceaa_network *network, const faceaa_pack *pa
         scales += channels, biases += channels, channels_left -= channels;
     }
     network->output_count = channels;
-    return width * height == 1 && !weights_left && !channels_left ? FACEAA_OK : FACEAA_ERROR_DAMAGED;
+    return width * height == 1 && !weights_left && !channels_left ? FACEAA_OK
+                                                                  : FACEAA_ERROR_DAMAGED;
 }
 
 size_t faceaa_network_scratch_bytes(const faceaa_network *network) {
@@ -62,7 +68,8 @@ size_t faceaa_network_scratch_bytes(const faceaa_network *network) {
            faceaa_carved_bytes(network->output_count * sizeof(float));
 }
 
-const float *faceaa_network_run(const faceaa_network *network, const int16_t *input, void *scratch) {
+const float *faceaa_network_run(const faceaa_network *network, const int16_t *input,
+                                void *scratch) {
     const struct faceaa_network_kernels *kernels = faceaa_network_kernels();
     int16_t *activations[2];
     for (int i = 0; i < 2; i++)

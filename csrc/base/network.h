@@ -1,5 +1,6 @@
 /* A small convolutional network in 16-bit integers, so that every processor gives the same outputs.
- * training/network.py fits and packs one. Layers are unpadded, and all but the last are rectified. */
+ * training/network.py fits and packs one. Layers are unpadded, and all but the last are rectified.
+ */
 #ifndef FACEAA_NETWORK_H
 #define FACEAA_NETWORK_H
 

@@ -76,13 +76,15 @@ faceaa_status faceaa_pack_open(faceaa_pack *pack, const void *bytes, size_t size
                                uint32_t newest_version) {
     pack_header header;
     *pack = (faceaa_pack){0};
-    if (!bytes || size < sizeof magic || memcmp(bytes, magic, sizeof magic)) return FACEAA_ERROR_KIND;
+    if (!bytes || size < sizeof magic || memcmp(bytes, magic, sizeof magic))
+        return FACEAA_ERROR_KIND;
     if (size > FACEAA_PACK_MAX_BYTES) return FACEAA_ERROR_LIMIT;
     if (size < sizeof header) return FACEAA_ERROR_DAMAGED;
     memcpy(&header, bytes, sizeof header);
     if (header.size != size) return FACEAA_ERROR_DAMAGED;
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* a fuzzer would never get past it */
-    if (header.checksum != faceaa_crc32(0, (const uint8_t *)bytes + CHECKED_FROM, size - CHECKED_FROM))
+    if (header.checksum !=
+        faceaa_crc32(0, (const uint8_t *)bytes + CHECKED_FROM, size - CHECKED_FROM))
         return FACEAA_ERROR_DAMAGED;
 #endif
     if (strncmp(header.kind, kind, sizeof header.kind)) return FACEAA_ERROR_KIND;
@@ -91,7 +93,8 @@ faceaa_status faceaa_pack_open(faceaa_pack *pack, const void *bytes, size_t size
 
     void *memory = malloc(faceaa_carved_bytes(size)), *cursor = memory;
     if (!memory) return FACEAA_ERROR_MEMORY;
-    *pack = (faceaa_pack){memory, memcpy(faceaa_carve(&cursor, size), bytes, size), header.checksum, header.array_count};
+    *pack = (faceaa_pack){memory, memcpy(faceaa_carve(&cursor, size), bytes, size), header.checksum,
+                          header.array_count};
     if (arrays_are_sound(pack, size)) return FACEAA_OK;
     faceaa_pack_close(pack);
     return FACEAA_ERROR_DAMAGED;
@@ -104,10 +107,12 @@ void faceaa_pack_close(faceaa_pack *pack) {
 
 faceaa_array faceaa_pack_array(const faceaa_pack *pack, uint32_t index) {
     const pack_entry *entry = entries_of(pack) + index;
-    return (faceaa_array){entry->name, (faceaa_type)entry->type, entry->count, pack->bytes + entry->offset};
+    return (faceaa_array){entry->name, (faceaa_type)entry->type, entry->count,
+                          pack->bytes + entry->offset};
 }
 
-const void *faceaa_pack_find(const faceaa_pack *pack, const char *name, faceaa_type type, size_t *count) {
+const void *faceaa_pack_find(const faceaa_pack *pack, const char *name, faceaa_type type,
+                             size_t *count) {
     for (uint32_t index = 0; index < pack->array_count; index++) {
         const faceaa_array array = faceaa_pack_array(pack, index);
         if (array.type == type && !strcmp(array.name, name)) {
@@ -119,7 +124,8 @@ const void *faceaa_pack_find(const faceaa_pack *pack, const char *name, faceaa_t
     return NULL;
 }
 
-const void *faceaa_pack_exact(const faceaa_pack *pack, const char *name, faceaa_type type, size_t count) {
+const void *faceaa_pack_exact(const faceaa_pack *pack, const char *name, faceaa_type type,
+                              size_t count) {
     size_t found;
     const void *values = faceaa_pack_find(pack, name, type, &found);
     return found == count ? values : NULL;
@@ -130,7 +136,8 @@ size_t faceaa_pack_write(const char *kind, uint32_t version, const faceaa_array 
     const size_t table_end = sizeof(pack_header) + array_count * sizeof(pack_entry);
     size_t size = table_end;
     for (uint32_t index = 0; index < array_count; index++)
-        size = round_up(size, FACEAA_ALIGNMENT) + arrays[index].count * type_bytes[arrays[index].type];
+        size =
+            round_up(size, FACEAA_ALIGNMENT) + arrays[index].count * type_bytes[arrays[index].type];
     if (!bytes || capacity < size) return size;
 
     uint8_t *out = memset(bytes, 0, size);

@@ -9,7 +9,14 @@
 #define FACEAA_PACK_MAX_ARRAYS 256
 #define FACEAA_PACK_NAME_BYTES 20 /* of a kind or an array's name, with the closing zero */
 
-typedef enum { FACEAA_U8, FACEAA_I8, FACEAA_I16, FACEAA_I32, FACEAA_F32, FACEAA_TYPE_COUNT } faceaa_type;
+typedef enum {
+    FACEAA_U8,
+    FACEAA_I8,
+    FACEAA_I16,
+    FACEAA_I32,
+    FACEAA_F32,
+    FACEAA_TYPE_COUNT
+} faceaa_type;
 
 typedef struct {
     const char *name;
@@ -32,9 +39,11 @@ void faceaa_pack_close(faceaa_pack *pack);
 
 faceaa_array faceaa_pack_array(const faceaa_pack *pack, uint32_t index);
 /* NULL, and a count of 0, unless there is an array of this name and type. */
-const void *faceaa_pack_find(const faceaa_pack *pack, const char *name, faceaa_type type, size_t *count);
+const void *faceaa_pack_find(const faceaa_pack *pack, const char *name, faceaa_type type,
+                             size_t *count);
 /* NULL unless it also has exactly `count` values. */
-const void *faceaa_pack_exact(const faceaa_pack *pack, const char *name, faceaa_type type, size_t count);
+const void *faceaa_pack_exact(const faceaa_pack *pack, const char *name, faceaa_type type,
+                              size_t count);
 
 /* Returns the size of the pack, and writes it if `capacity` is enough. */
 size_t faceaa_pack_write(const char *kind, uint32_t version, const faceaa_array *arrays,

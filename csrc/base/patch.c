@@ -9,7 +9,9 @@
  * nearer 1 would blur. */
 #define WIDEST_STEP 1.75f
 
-float faceaa_similarity_scale(faceaa_similarity map) { return sqrtf(map.a * map.a + map.b * map.b); }
+float faceaa_similarity_scale(faceaa_similarity map) {
+    return sqrtf(map.a * map.a + map.b * map.b);
+}
 
 faceaa_similarity faceaa_similarity_inverse(faceaa_similarity map) {
     const float norm = map.a * map.a + map.b * map.b, a = map.a / norm, b = -map.b / norm;
@@ -22,7 +24,8 @@ static faceaa_point centre_of(const faceaa_point *points, int count) {
     return (faceaa_point){sum.x / (float)count, sum.y / (float)count};
 }
 
-faceaa_similarity faceaa_similarity_fit(const faceaa_point *from, const faceaa_point *to, int count) {
+faceaa_similarity faceaa_similarity_fit(const faceaa_point *from, const faceaa_point *to,
+                                        int count) {
     const faceaa_point source = centre_of(from, count), target = centre_of(to, count);
     float a = 0, b = 0, norm = 0;
     for (int i = 0; i < count; i++) {
@@ -66,8 +69,8 @@ static int32_t fixed_point(float value, float limit) {
     return (int32_t)lrintf(clamp_float(value, -limit, limit) * (1 << PATCH_FRACTION_BITS));
 }
 
-void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8_t *patch, int width,
-                         int height, void *scratch) {
+void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8_t *patch,
+                         int width, int height, void *scratch) {
     const int shorter = min_int(image->width, image->height), most = reduced_side(width, height);
     const float scale = faceaa_similarity_scale(map);
     int halvings = 0;
@@ -82,8 +85,10 @@ void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8
     const float y0 = (map.y0 - centre - (halvings > 2 ? 0.5f : 0)) / block;
     const float right = (float)(width - 1), bottom = (float)(height - 1);
     faceaa_box cells;
-    covered_cells(x0, a * right, -b * bottom, image->width >> halvings, most, &cells.x, &cells.width);
-    covered_cells(y0, b * right, a * bottom, image->height >> halvings, most, &cells.y, &cells.height);
+    covered_cells(x0, a * right, -b * bottom, image->width >> halvings, most, &cells.x,
+                  &cells.width);
+    covered_cells(y0, b * right, a * bottom, image->height >> halvings, most, &cells.y,
+                  &cells.height);
 
     const size_t stride = (size_t)cells.width * image->channels;
     uint8_t *reduced = faceaa_carve(&scratch, (cells.height + 1) * stride + 2 * PATCH_PADDING);
@@ -97,7 +102,11 @@ void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8
     const int32_t along_x = fixed_point(a, longest_step), along_y = fixed_point(b, longest_step);
     const faceaa_sampling_grid grid = {fixed_point(x0 - (float)cells.x, farthest),
                                        fixed_point(y0 - (float)cells.y, farthest),
-                                       along_x, along_y, -along_y, along_x};
-    const faceaa_image source = {reduced, (ptrdiff_t)stride, cells.width, cells.height, image->channels};
+                                       along_x,
+                                       along_y,
+                                       -along_y,
+                                       along_x};
+    const faceaa_image source = {reduced, (ptrdiff_t)stride, cells.width, cells.height,
+                                 image->channels};
     kernels->sample(&source, grid, patch, width, height);
 }

@@ -16,7 +16,8 @@ static inline faceaa_point faceaa_similarity_apply(faceaa_similarity map, faceaa
 float faceaa_similarity_scale(faceaa_similarity map);
 faceaa_similarity faceaa_similarity_inverse(faceaa_similarity map);
 /* The least-squares map that takes `from` to `to`. */
-faceaa_similarity faceaa_similarity_fit(const faceaa_point *from, const faceaa_point *to, int count);
+faceaa_similarity faceaa_similarity_fit(const faceaa_point *from, const faceaa_point *to,
+                                        int count);
 
 #define FACEAA_MAX_PATCH_SIDE 1000
 
@@ -24,7 +25,7 @@ size_t faceaa_patch_scratch_bytes(int width, int height, int channels);
 /* Fills a contiguous patch with the image's channels. `map` takes patch pixels to image pixels.
  * The image is first averaged down by a power of two, so a shrunken patch does not alias; then it
  * is sampled bilinearly. Outside the image its edge repeats. Any map is safe, NaN included. */
-void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8_t *patch, int width,
-                         int height, void *scratch);
+void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8_t *patch,
+                         int width, int height, void *scratch);
 
 #endif

@@ -2,21 +2,24 @@
 
 faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, size_t buffer_bytes,
                              faceaa_image *upright) {
-    if (!plane || !buffer || !upright || plane->bits < 8 || plane->bits > 16 || plane->rotation < 0 ||
-        plane->rotation > 270 || plane->rotation % 90)
+    if (!plane || !buffer || !upright || plane->bits < 8 || plane->bits > 16 ||
+        plane->rotation < 0 || plane->rotation > 270 || plane->rotation % 90)
         return FACEAA_ERROR_ARGUMENT;
     const int sample_bytes = plane->bits > 8 ? 2 : 1;
-    const faceaa_image extent = {plane->samples, plane->stride, plane->width, plane->height, sample_bytes};
+    const faceaa_image extent = {plane->samples, plane->stride, plane->width, plane->height,
+                                 sample_bytes};
     const faceaa_status status = faceaa_check_image(&extent, sample_bytes);
     if (status) return status;
     if (buffer_bytes < (size_t)plane->width * (size_t)plane->height) return FACEAA_ERROR_ARGUMENT;
 
     const int sideways = plane->rotation % 180 != 0;
-    const int width = sideways ? plane->height : plane->width, height = sideways ? plane->width : plane->height;
+    const int width = sideways ? plane->height : plane->width,
+              height = sideways ? plane->width : plane->height;
     *upright = (faceaa_image){buffer, width, width, height, 1};
 
     /* Each of the eight orientations is a copy or a transposition, then up to two flips. */
-    const int flip_across = (plane->rotation == 90 || plane->rotation == 180) != (plane->mirrored != 0);
+    const int flip_across =
+        (plane->rotation == 90 || plane->rotation == 180) != (plane->mirrored != 0);
     const int flip_down = plane->rotation >= 180;
     uint8_t *first_row = flip_down ? buffer + (ptrdiff_t)(height - 1) * width : buffer;
     const ptrdiff_t stride = flip_down ? -width : width;
@@ -33,14 +36,16 @@ faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, si
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes, faceaa_image *gray) {
+faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes,
+                          faceaa_image *gray) {
     const faceaa_status status = faceaa_check_image(colour, 3);
     if (status) return status;
     const ptrdiff_t width = colour->width, pixels = width * colour->height;
     if (!buffer || !gray || buffer_bytes < (size_t)pixels) return FACEAA_ERROR_ARGUMENT;
     const ptrdiff_t run = colour->stride == 3 * width ? pixels : width;
     for (ptrdiff_t row = 0; row * run < pixels; row++)
-        faceaa_upright_kernels()->luma(colour->pixels + row * colour->stride, run, buffer + row * run);
+        faceaa_upright_kernels()->luma(colour->pixels + row * colour->stride, run,
+                                       buffer + row * run);
     *gray = (faceaa_image){buffer, width, colour->width, colour->height, 1};
     return FACEAA_OK;
 }

@@ -57,8 +57,8 @@ static faceaa_status resize_box(const faceaa_image *gray, faceaa_box box, int si
                                 resized_box *out) {
     const faceaa_status status = faceaa_check_image(gray, 1);
     if (status) return status;
-    if (!scratch || side < 1 || side > FACEAA_CROP_MAX_SIDE || !overlaps(box.x, box.width, gray->width) ||
-        !overlaps(box.y, box.height, gray->height))
+    if (!scratch || side < 1 || side > FACEAA_CROP_MAX_SIDE ||
+        !overlaps(box.x, box.width, gray->width) || !overlaps(box.y, box.height, gray->height))
         return FACEAA_ERROR_ARGUMENT;
     uint32_t histogram[256];
     out->pixels = faceaa_carve(&scratch, pixel_bytes(side));
@@ -67,11 +67,13 @@ static faceaa_status resize_box(const faceaa_image *gray, faceaa_box box, int si
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_equalized_crop(const faceaa_image *gray, faceaa_box box, int side, void *scratch,
-                                    uint8_t *crop) {
+faceaa_status faceaa_equalized_crop(const faceaa_image *gray, faceaa_box box, int side,
+                                    void *scratch, uint8_t *crop) {
     resized_box resized;
-    const faceaa_status status = crop ? resize_box(gray, box, side, scratch, &resized) : FACEAA_ERROR_ARGUMENT;
-    if (!status) faceaa_crops_kernels()->translate(resized.table, resized.pixels, side * side, crop);
+    const faceaa_status status =
+        crop ? resize_box(gray, box, side, scratch, &resized) : FACEAA_ERROR_ARGUMENT;
+    if (!status)
+        faceaa_crops_kernels()->translate(resized.table, resized.pixels, side * side, crop);
     return status;
 }
 
@@ -82,7 +84,8 @@ faceaa_status faceaa_holistic_pixels(const faceaa_image *gray, faceaa_box box, v
     const faceaa_status status = resize_box(gray, box, FACEAA_CROP_SIDE, scratch, &resized);
     if (status) return status;
     const faceaa_box whole = {0, 0, FACEAA_CROP_SIDE, FACEAA_CROP_SIDE};
-    faceaa_crops_kernels()->shrink(resized.table, resized.pixels, whole, HOLISTIC_SIDE, HOLISTIC_SIDE, values);
+    faceaa_crops_kernels()->shrink(resized.table, resized.pixels, whole, HOLISTIC_SIDE,
+                                   HOLISTIC_SIDE, values);
     return FACEAA_OK;
 }
 
@@ -112,8 +115,8 @@ faceaa_status faceaa_meen_pixels(const faceaa_image *gray, const faceaa_face *fa
     const faceaa_status status = resize_box(gray, face->box, FACEAA_CROP_SIDE, scratch, &resized);
     for (size_t i = 0; !status && i < sizeof MEEN_PARTS / sizeof *MEEN_PARTS; i++) {
         const face_part part = MEEN_PARTS[i];
-        faceaa_crops_kernels()->shrink(resized.table, resized.pixels, region_of(face, part), part.columns,
-                                       part.rows, values);
+        faceaa_crops_kernels()->shrink(resized.table, resized.pixels, region_of(face, part),
+                                       part.columns, part.rows, values);
         values += part.rows * part.columns;
     }
     return status;
@@ -149,15 +152,17 @@ typedef struct {
     faceaa_calibration calibration; /* from training/calibrate_pixels.py */
 } pixel_model;
 
-static const pixel_model HOLISTIC = {0, 0x484f4c01, {0.370f, 2.11f}}, MEEN = {1, 0x4d454501, {0.528f, 3.77f}};
+static const pixel_model HOLISTIC = {0, 0x484f4c01, {0.370f, 2.11f}},
+                         MEEN = {1, 0x4d454501, {0.528f, 3.77f}};
 
-static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face, void *scratch,
-                              float *vector) {
+static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face,
+                              void *scratch, float *vector) {
     if (!frame || !face || !vector) return FACEAA_ERROR_ARGUMENT;
     uint8_t values[FACEAA_PIXEL_FEATURES];
-    const faceaa_status status = ((const pixel_model *)model)->uses_landmarks
-                                     ? faceaa_meen_pixels(&frame->gray, face, scratch, values)
-                                     : faceaa_holistic_pixels(&frame->gray, face->box, scratch, values);
+    const faceaa_status status =
+        ((const pixel_model *)model)->uses_landmarks
+            ? faceaa_meen_pixels(&frame->gray, face, scratch, values)
+            : faceaa_holistic_pixels(&frame->gray, face->box, scratch, values);
     if (!status) normalize(values, vector);
     return status;
 }

@@ -31,14 +31,15 @@ static int read_views(faceaa_descriptor *descriptor) {
 
     for (; size_count; size_count -= 3, sizes += 3) {
         const int columns = sizes[0], rows = sizes[1], side = sizes[2];
-        if (columns < 1 || columns > DESCRIPTOR_MAX_COLUMNS || rows < 1 || rows > DESCRIPTOR_MAX_ROWS ||
-            side < 2 || side > DESCRIPTOR_MAX_FILTER_SIDE || side % 2)
+        if (columns < 1 || columns > DESCRIPTOR_MAX_COLUMNS || rows < 1 ||
+            rows > DESCRIPTOR_MAX_ROWS || side < 2 || side > DESCRIPTOR_MAX_FILTER_SIDE || side % 2)
             return 0;
-        const size_t own_warps =
-            (size_t)((1 + 2 * FACEAA_LANDMARK_COUNT) * 2 * descriptor_nodes(columns) * descriptor_nodes(rows));
+        const size_t own_warps = (size_t)((1 + 2 * FACEAA_LANDMARK_COUNT) * 2 *
+                                          descriptor_nodes(columns) * descriptor_nodes(rows));
         const size_t own_taps = (size_t)(side * side * DESCRIPTOR_FILTERS);
         if (own_warps > warp_count || own_taps > tap_count) return 0;
-        descriptor->views[descriptor->view_count++] = (faceaa_descriptor_view){columns, rows, side, warps, taps};
+        descriptor->views[descriptor->view_count++] =
+            (faceaa_descriptor_view){columns, rows, side, warps, taps};
         descriptor->feature_count += columns * rows * DESCRIPTOR_CHANNELS;
         warps += own_warps, warp_count -= own_warps;
         taps += own_taps, tap_count -= own_taps;
@@ -52,24 +53,31 @@ static int read_projection(faceaa_descriptor *descriptor) {
     size_t dimension, cohort_values;
     descriptor->scales = faceaa_pack_find(pack, "scales", FACEAA_F32, &dimension);
     descriptor->cohort = faceaa_pack_find(pack, "cohort", FACEAA_F32, &cohort_values);
-    if (!dimension || dimension % 4 || dimension > MAX_DIMENSION || cohort_values % dimension) return 0;
+    if (!dimension || dimension % 4 || dimension > MAX_DIMENSION || cohort_values % dimension)
+        return 0;
     descriptor->dimension = (int32_t)dimension;
     descriptor->cohort_count = (int32_t)(cohort_values / dimension);
     descriptor->mean = faceaa_pack_exact(pack, "mean", FACEAA_F32, feature_count);
-    descriptor->projection = faceaa_pack_exact(pack, "projection", FACEAA_I8, dimension * feature_count);
+    descriptor->projection =
+        faceaa_pack_exact(pack, "projection", FACEAA_I8, dimension * feature_count);
     descriptor->calibration = faceaa_pack_exact(pack, "calibration", FACEAA_F32, 2);
     return descriptor->projection && descriptor->calibration && descriptor->calibration[1] > 0 &&
            all_within(descriptor->mean, feature_count, 0, DESCRIPTOR_FEATURE_SCALE) &&
-           all_within(descriptor->scales, dimension, 0, 1) && all_within(descriptor->cohort, cohort_values, -1, 1);
+           all_within(descriptor->scales, dimension, 0, 1) &&
+           all_within(descriptor->cohort, cohort_values, -1, 1);
 }
 
-faceaa_status faceaa_descriptor_load(const void *bytes, size_t size, faceaa_descriptor **descriptor) {
+faceaa_status faceaa_descriptor_load(const void *bytes, size_t size,
+                                     faceaa_descriptor **descriptor) {
     *descriptor = NULL;
     faceaa_descriptor *loaded = calloc(1, sizeof *loaded);
     if (!loaded) return FACEAA_ERROR_MEMORY;
-    faceaa_status status = faceaa_pack_open(&loaded->pack, bytes, size, "descriptor", FORMAT_VERSION);
-    const float *shape = faceaa_pack_exact(&loaded->pack, "shape", FACEAA_F32, 2 * FACEAA_LANDMARK_COUNT);
-    if (!status && !(shape && read_views(loaded) && read_projection(loaded))) status = FACEAA_ERROR_DAMAGED;
+    faceaa_status status =
+        faceaa_pack_open(&loaded->pack, bytes, size, "descriptor", FORMAT_VERSION);
+    const float *shape =
+        faceaa_pack_exact(&loaded->pack, "shape", FACEAA_F32, 2 * FACEAA_LANDMARK_COUNT);
+    if (!status && !(shape && read_views(loaded) && read_projection(loaded)))
+        status = FACEAA_ERROR_DAMAGED;
     if (status) {
         faceaa_descriptor_free(loaded);
         return status;
@@ -89,16 +97,17 @@ static size_t features_bytes(const faceaa_descriptor *descriptor) {
     return sizeof(int16_t) * (size_t)descriptor->feature_count;
 }
 
-static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face, void *scratch,
-                              float *vector) {
+static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face,
+                              void *scratch, float *vector) {
     const faceaa_descriptor *descriptor = model;
     int16_t *features = faceaa_carve(&scratch, features_bytes(descriptor));
-    const faceaa_status status = faceaa_descriptor_features(descriptor, &frame->gray, face, scratch, features);
+    const faceaa_status status =
+        faceaa_descriptor_features(descriptor, &frame->gray, face, scratch, features);
     if (status) return status;
 
     int32_t sums[MAX_DIMENSION];
-    faceaa_descriptor_kernels()->project(features, descriptor->feature_count, descriptor->projection,
-                                         descriptor->dimension, sums);
+    faceaa_descriptor_kernels()->project(features, descriptor->feature_count,
+                                         descriptor->projection, descriptor->dimension, sums);
     float squares = 0;
     for (int i = 0; i < descriptor->dimension; i++) {
         vector[i] = (float)sums[i] * descriptor->scales[i];
@@ -113,7 +122,8 @@ faceaa_describer faceaa_descriptor_describer(const faceaa_descriptor *descriptor
     return (faceaa_describer){
         .describe = describe,
         .model = (void *)descriptor,
-        .scratch_bytes = faceaa_carved_bytes(features_bytes(descriptor)) + faceaa_descriptor_scratch_bytes(),
+        .scratch_bytes =
+            faceaa_carved_bytes(features_bytes(descriptor)) + faceaa_descriptor_scratch_bytes(),
         .dimension = descriptor->dimension,
         .fingerprint = descriptor->pack.checksum,
         .interval_seconds = INTERVAL_SECONDS,

@@ -12,7 +12,7 @@ typedef struct {
     int32_t columns, rows; /* of cells */
     int32_t filter_side;
     /* For x, then y, of each node: a constant and a weight for each landmark coordinate. */
-    const float *warp; /* [1 + 2 * FACEAA_LANDMARK_COUNT][2][nodes] */
+    const float *warp;      /* [1 + 2 * FACEAA_LANDMARK_COUNT][2][nodes] */
     const int16_t *filters; /* [filter_side][filter_side / 2][DESCRIPTOR_FILTERS][2] */
 } faceaa_descriptor_view;
 
@@ -29,7 +29,8 @@ struct faceaa_descriptor {
 
 size_t faceaa_descriptor_scratch_bytes(void);
 /* The feature_count values that the projection reads, which training needs too. */
-faceaa_status faceaa_descriptor_features(const faceaa_descriptor *descriptor, const faceaa_image *gray,
-                                         const faceaa_face *face, void *scratch, int16_t *features);
+faceaa_status faceaa_descriptor_features(const faceaa_descriptor *descriptor,
+                                         const faceaa_image *gray, const faceaa_face *face,
+                                         void *scratch, int16_t *features);
 
 #endif

@@ -1,5 +1,6 @@
 /* From a face to the descriptor's features. Both halves are seen as a left half and averaged, so a
- * mirrored picture gives the same features, and one half stands in for the other where it is hidden. */
+ * mirrored picture gives the same features, and one half stands in for the other where it is
+ * hidden. */
 #include <math.h>
 
 #include "describe/descriptor.h"
@@ -15,8 +16,8 @@
 #define SHARE_PER_PIXEL 0.015f
 #define LEAST_SHARE 0.15f
 
-static const uint8_t mirrored[FACEAA_LANDMARK_COUNT] = {4,  5,  6,  7,  0,  1,  2,  3,  8,  9,  12, 11, 10,
-                                                        15, 14, 13, 16, 17, 18, 22, 23, 24, 19, 20, 21};
+static const uint8_t mirrored[FACEAA_LANDMARK_COUNT] = {
+    4, 5, 6, 7, 0, 1, 2, 3, 8, 9, 12, 11, 10, 15, 14, 13, 16, 17, 18, 22, 23, 24, 19, 20, 21};
 
 typedef struct {
     uint8_t patch[DESCRIPTOR_PATCH_SIDE * DESCRIPTOR_PATCH_SIDE];
@@ -60,57 +61,71 @@ static float visibility(const faceaa_image *gray, faceaa_point point, float full
 
 static float left_share(const faceaa_point *points) {
     const float middle = (points[FACEAA_LEFT_EYE_OUTER].x + points[FACEAA_RIGHT_EYE_OUTER].x +
-                          points[FACEAA_MOUTH_LEFT].x + points[FACEAA_MOUTH_RIGHT].x) / 4;
+                          points[FACEAA_MOUTH_LEFT].x + points[FACEAA_MOUTH_RIGHT].x) /
+                         4;
     return clamp_float(0.5f + SHARE_PER_PIXEL * (points[FACEAA_NOSE_TIP].x - middle), LEAST_SHARE,
                        1 - LEAST_SHARE);
 }
 
 /* Cells that neither half shows stay at 0, which is the mean face. */
-static void blend_halves(const faceaa_descriptor_view *view, const workspace *work, const faceaa_image *gray,
-                         faceaa_similarity patch_to_frame, float share, const float *mean, int16_t *features) {
-    const int across = descriptor_nodes(view->columns), count = across * descriptor_nodes(view->rows);
+static void blend_halves(const faceaa_descriptor_view *view, const workspace *work,
+                         const faceaa_image *gray, faceaa_similarity patch_to_frame, float share,
+                         const float *mean, int16_t *features) {
+    const int across = descriptor_nodes(view->columns),
+              count = across * descriptor_nodes(view->rows);
     const float cell_pixels = DESCRIPTOR_CELL * faceaa_similarity_scale(patch_to_frame);
     for (int cell = 0; cell < view->rows * view->columns; cell++) {
         const int centre = (cell / view->columns + 1) * across + cell % view->columns + 1;
         const int first = cell * DESCRIPTOR_CHANNELS;
         float seen[2];
         for (int half = 0; half < 2; half++) {
-            const faceaa_point point = {work->positions[half][centre], work->positions[half][count + centre]};
-            seen[half] = visibility(gray, faceaa_similarity_apply(patch_to_frame, point), cell_pixels);
+            const faceaa_point point = {work->positions[half][centre],
+                                        work->positions[half][count + centre]};
+            seen[half] =
+                visibility(gray, faceaa_similarity_apply(patch_to_frame, point), cell_pixels);
         }
         const float left = share * seen[0], right = (1 - share) * seen[1];
         const float gain = left + right > 1e-6f ? fmaxf(seen[0], seen[1]) / (left + right) : 0;
         faceaa_descriptor_kernels()->blend(work->cells[0] + first, work->cells[1] + first,
-                                           (float[]){left * gain, right * gain}, mean + first, features + first);
+                                           (float[]){left * gain, right * gain}, mean + first,
+                                           features + first);
     }
 }
 
-faceaa_status faceaa_descriptor_features(const faceaa_descriptor *descriptor, const faceaa_image *gray,
-                                         const faceaa_face *face, void *scratch, int16_t *features) {
+faceaa_status faceaa_descriptor_features(const faceaa_descriptor *descriptor,
+                                         const faceaa_image *gray, const faceaa_face *face,
+                                         void *scratch, int16_t *features) {
     const faceaa_status status = faceaa_check_image(gray, 1);
     if (status) return status;
-    const faceaa_similarity to_frame = faceaa_similarity_fit(descriptor->shape, face->landmarks, FACEAA_LANDMARK_COUNT);
+    const faceaa_similarity to_frame =
+        faceaa_similarity_fit(descriptor->shape, face->landmarks, FACEAA_LANDMARK_COUNT);
     const float scale = faceaa_similarity_scale(to_frame);
     if (!(scale > 0.01f && scale < FACEAA_MAX_SIDE)) return FACEAA_ERROR_NO_FACE;
 
     const faceaa_similarity to_shape = faceaa_similarity_inverse(to_frame);
     faceaa_point points[FACEAA_LANDMARK_COUNT];
-    for (int i = 0; i < FACEAA_LANDMARK_COUNT; i++) points[i] = faceaa_similarity_apply(to_shape, face->landmarks[i]);
+    for (int i = 0; i < FACEAA_LANDMARK_COUNT; i++)
+        points[i] = faceaa_similarity_apply(to_shape, face->landmarks[i]);
 
     workspace *work = faceaa_carve(&scratch, sizeof *work);
-    const faceaa_point corner = faceaa_similarity_apply(to_frame, (faceaa_point){-PATCH_CENTRE, -EYES_ROW});
+    const faceaa_point corner =
+        faceaa_similarity_apply(to_frame, (faceaa_point){-PATCH_CENTRE, -EYES_ROW});
     const faceaa_similarity patch_to_frame = {to_frame.a, to_frame.b, corner.x, corner.y};
-    faceaa_sample_patch(gray, patch_to_frame, work->patch, DESCRIPTOR_PATCH_SIDE, DESCRIPTOR_PATCH_SIDE, scratch);
+    faceaa_sample_patch(gray, patch_to_frame, work->patch, DESCRIPTOR_PATCH_SIDE,
+                        DESCRIPTOR_PATCH_SIDE, scratch);
 
     const struct faceaa_descriptor_kernels *kernels = faceaa_descriptor_kernels();
     for (int index = 0, first = 0; index < descriptor->view_count; index++) {
         const faceaa_descriptor_view *view = descriptor->views + index;
         for (int half = 0; half < 2; half++) {
             place_nodes(descriptor, view, points, half, work->positions[half], work->nodes);
-            kernels->warp(work->patch, work->nodes, view->columns, view->rows, descriptor->tones, work->view);
-            kernels->pool(work->view, view->columns, view->rows, view->filters, view->filter_side, work->cells[half]);
+            kernels->warp(work->patch, work->nodes, view->columns, view->rows, descriptor->tones,
+                          work->view);
+            kernels->pool(work->view, view->columns, view->rows, view->filters, view->filter_side,
+                          work->cells[half]);
         }
-        blend_halves(view, work, gray, patch_to_frame, left_share(points), descriptor->mean + first, features + first);
+        blend_halves(view, work, gray, patch_to_frame, left_share(points), descriptor->mean + first,
+                     features + first);
         first += view->rows * view->columns * DESCRIPTOR_CHANNELS;
     }
     return FACEAA_OK;

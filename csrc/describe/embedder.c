@@ -22,7 +22,7 @@ struct faceaa_embedder {
     faceaa_run_network run;
     void *context;
     int width, height, channels, order, layout, anchor_count;
-    const float *pixel_mean, *pixel_scale; /* for each of the network's channels */
+    const float *pixel_mean, *pixel_scale;       /* for each of the network's channels */
     faceaa_point anchors[FACEAA_LANDMARK_COUNT]; /* in the chip */
     const float *anchor_weights; /* each anchor on the face, as a weighted sum of the landmarks */
     const float *mean;           /* of the network's unit outputs over many people, or NULL */
@@ -38,18 +38,21 @@ static faceaa_similarity align(const faceaa_embedder *self, const faceaa_face *f
             found[anchor].y += *weight * face->landmarks[i].y;
         }
     /* The error is measured in the chip, as in the training of the ArcFace family. */
-    return faceaa_similarity_inverse(faceaa_similarity_fit(found, self->anchors, self->anchor_count));
+    return faceaa_similarity_inverse(
+        faceaa_similarity_fit(found, self->anchors, self->anchor_count));
 }
 
 /* The chip is grey or BGR; a grey one fills every channel. */
-static void fill_tensor(const faceaa_embedder *self, const uint8_t *chip, int chip_channels, float *tensor) {
+static void fill_tensor(const faceaa_embedder *self, const uint8_t *chip, int chip_channels,
+                        float *tensor) {
     const int count = self->width * self->height, planar = self->layout == LAYOUT_NCHW;
     const int step = planar ? 1 : self->channels;
     for (int c = 0; c < self->channels; c++) {
         const uint8_t *in = chip + (chip_channels == 1 ? 0 : self->order == ORDER_RGB ? 2 - c : c);
         float *out = tensor + (planar ? c * count : c);
         const float mean = self->pixel_mean[c], scale = self->pixel_scale[c];
-        for (int i = 0; i < count; i++) out[i * step] = ((float)in[i * chip_channels] - mean) * scale;
+        for (int i = 0; i < count; i++)
+            out[i * step] = ((float)in[i * chip_channels] - mean) * scale;
     }
 }
 
@@ -73,7 +76,8 @@ static int embed(const faceaa_embedder *self, const float *tensor, float *vector
     const int64_t interleaved[4] = {1, self->height, self->width, self->channels};
     /* A callback that writes nothing must not leave the last face's vector standing. */
     memset(vector, 0, dimension * sizeof(float));
-    if (self->run(self->context, tensor, self->layout == LAYOUT_NCHW ? planar : interleaved, vector, dimension) ||
+    if (self->run(self->context, tensor, self->layout == LAYOUT_NCHW ? planar : interleaved, vector,
+                  dimension) ||
         !normalise(vector, dimension))
         return 0;
     if (!self->mean) return 1;
@@ -81,8 +85,8 @@ static int embed(const faceaa_embedder *self, const float *tensor, float *vector
     return normalise(vector, dimension);
 }
 
-static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face, void *scratch,
-                              float *vector) {
+static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face,
+                              void *scratch, float *vector) {
     const faceaa_embedder *self = model;
     const faceaa_status status = faceaa_check_frame(frame);
     if (status) return status;
@@ -90,7 +94,8 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
     const float scale = faceaa_similarity_scale(map);
     if (!isfinite(scale) || scale < MIN_PIXELS_PER_CHIP_PIXEL) return FACEAA_ERROR_NO_FACE;
 
-    const faceaa_image *image = self->channels == 3 && frame->colour.pixels ? &frame->colour : &frame->gray;
+    const faceaa_image *image =
+        self->channels == 3 && frame->colour.pixels ? &frame->colour : &frame->gray;
     const size_t values = (size_t)self->width * self->height * self->channels;
     uint8_t *chip = faceaa_carve(&scratch, values);
     float *tensor = faceaa_carve(&scratch, values * sizeof(float));
@@ -99,13 +104,16 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
     return embed(self, tensor, vector) ? FACEAA_OK : FACEAA_ERROR_CALLBACK;
 }
 
-static int within(int32_t value, int32_t low, int32_t high) { return value >= low && value <= high; }
+static int within(int32_t value, int32_t low, int32_t high) {
+    return value >= low && value <= high;
+}
 
 static int read_input(faceaa_embedder *self) {
     const int32_t *input = faceaa_pack_exact(&self->pack, "input", FACEAA_I32, INPUT_COUNT);
     if (!input || !within(input[INPUT_WIDTH], MIN_SIDE, FACEAA_MAX_PATCH_SIDE) ||
         !within(input[INPUT_HEIGHT], MIN_SIDE, FACEAA_MAX_PATCH_SIDE) ||
-        !within(input[INPUT_ORDER], ORDER_GRAY, ORDER_BGR) || !within(input[INPUT_LAYOUT], LAYOUT_NCHW, LAYOUT_NHWC))
+        !within(input[INPUT_ORDER], ORDER_GRAY, ORDER_BGR) ||
+        !within(input[INPUT_LAYOUT], LAYOUT_NCHW, LAYOUT_NHWC))
         return 0;
     self->width = input[INPUT_WIDTH];
     self->height = input[INPUT_HEIGHT];
@@ -120,8 +128,8 @@ static int read_input(faceaa_embedder *self) {
     if (count % 2 || count < 4 || count > 2 * FACEAA_LANDMARK_COUNT) return 0;
     memcpy(self->anchors, anchors, count * sizeof(float));
     self->anchor_count = (int)count / 2;
-    self->anchor_weights =
-        faceaa_pack_exact(&self->pack, "anchor_weights", FACEAA_F32, count / 2 * FACEAA_LANDMARK_COUNT);
+    self->anchor_weights = faceaa_pack_exact(&self->pack, "anchor_weights", FACEAA_F32,
+                                             count / 2 * FACEAA_LANDMARK_COUNT);
     return self->pixel_mean && self->pixel_scale && self->anchor_weights;
 }
 
@@ -131,7 +139,8 @@ static int read_output(faceaa_embedder *self) {
     const float *interval = faceaa_pack_exact(&self->pack, "interval_seconds", FACEAA_F32, 1);
     const float *calibration = faceaa_pack_exact(&self->pack, "calibration", FACEAA_F32, 2);
     if (!dimension || !within(*dimension, 2, FACEAA_MAX_DIMENSION) || !interval || *interval < 0 ||
-        *interval > MAX_INTERVAL_SECONDS || !calibration || fabsf(calibration[0]) > 1 || calibration[1] < 0)
+        *interval > MAX_INTERVAL_SECONDS || !calibration || fabsf(calibration[0]) > 1 ||
+        calibration[1] < 0)
         return 0;
     describer->dimension = *dimension;
     describer->interval_seconds = *interval;
@@ -164,16 +173,17 @@ static faceaa_status load(faceaa_embedder *self, const void *description, size_t
     const size_t values = (size_t)self->width * self->height * self->channels;
     self->describer.describe = describe;
     self->describer.model = self;
-    self->describer.scratch_bytes = faceaa_carved_bytes(values) + faceaa_carved_bytes(values * sizeof(float)) +
-                                    faceaa_patch_scratch_bytes(self->width, self->height, self->channels);
+    self->describer.scratch_bytes =
+        faceaa_carved_bytes(values) + faceaa_carved_bytes(values * sizeof(float)) +
+        faceaa_patch_scratch_bytes(self->width, self->height, self->channels);
     self->describer.wants_colour = self->channels == 3;
     self->describer.fingerprint = self->pack.checksum; /* the pack holds the network's checksum */
     return FACEAA_OK;
 }
 
 faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *description,
-                                   size_t description_size, const void *network, size_t network_size,
-                                   faceaa_run_network run, void *context) {
+                                   size_t description_size, const void *network,
+                                   size_t network_size, faceaa_run_network run, void *context) {
     if (!embedder) return FACEAA_ERROR_ARGUMENT;
     *embedder = NULL;
     if (!description || !network || !run) return FACEAA_ERROR_ARGUMENT;
@@ -182,8 +192,10 @@ faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *descr
     self->run = run;
     self->context = context;
     const faceaa_status status = load(self, description, description_size, network, network_size);
-    if (status) faceaa_embedder_close(self);
-    else *embedder = self;
+    if (status)
+        faceaa_embedder_close(self);
+    else
+        *embedder = self;
     return status;
 }
 
@@ -193,4 +205,6 @@ void faceaa_embedder_close(faceaa_embedder *embedder) {
     free(embedder);
 }
 
-faceaa_describer faceaa_embedder_describer(faceaa_embedder *embedder) { return embedder->describer; }
+faceaa_describer faceaa_embedder_describer(faceaa_embedder *embedder) {
+    return embedder->describer;
+}

@@ -37,7 +37,8 @@ static float owner_score(const faceaa_verifier *verifier, const float *vector, c
     const int dimension = verifier->describer.dimension;
     float nearest = -1;
     for (int index = 0; index < verifier->count; index++)
-        nearest = fmaxf(nearest, faceaa_dot(vector, verifier->vectors + (size_t)index * dimension, dimension));
+        nearest = fmaxf(
+            nearest, faceaa_dot(vector, verifier->vectors + (size_t)index * dimension, dimension));
     return (nearest + faceaa_dot(vector, mean, dimension)) / 2;
 }
 
@@ -48,7 +49,8 @@ static float crowding(const faceaa_verifier *verifier, const float *subject,
     float best[NEAREST], sum = 0;
     for (int i = 0; i < NEAREST; i++) best[i] = -1;
     for (int member = 0; member < describer->cohort_count; member++) {
-        const float value = score(verifier, describer->cohort + (size_t)member * describer->dimension, subject);
+        const float value =
+            score(verifier, describer->cohort + (size_t)member * describer->dimension, subject);
         if (value <= best[NEAREST - 1]) continue;
         int at = NEAREST - 1;
         for (; at > 0 && best[at - 1] < value; at--) best[at] = best[at - 1];
@@ -58,23 +60,30 @@ static float crowding(const faceaa_verifier *verifier, const float *subject,
     return sum / NEAREST;
 }
 
-void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer, const float *vectors, int count) {
+void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer,
+                          const float *vectors, int count) {
     const int dimension = describer->dimension;
     memset(verifier, 0, sizeof *verifier);
     verifier->describer = *describer;
     verifier->vectors = vectors;
     verifier->count = count;
     for (int index = 0; index < count; index++)
-        for (int i = 0; i < dimension; i++) verifier->mean[i] += vectors[(size_t)index * dimension + i];
+        for (int i = 0; i < dimension; i++)
+            verifier->mean[i] += vectors[(size_t)index * dimension + i];
     faceaa_normalise(verifier->mean, dimension);
     verifier->owner_crowding = crowding(verifier, verifier->mean, owner_score);
-    for (int sample = 0; describer->cohort_count >= CROWDING_SAMPLE && sample < CROWDING_SAMPLE; sample++) {
+    for (int sample = 0; describer->cohort_count >= CROWDING_SAMPLE && sample < CROWDING_SAMPLE;
+         sample++) {
         const size_t member = (size_t)sample * describer->cohort_count / CROWDING_SAMPLE;
-        verifier->usual_crowding += crowding(verifier, describer->cohort + member * dimension, pair_score) / CROWDING_SAMPLE;
+        verifier->usual_crowding +=
+            crowding(verifier, describer->cohort + member * dimension, pair_score) /
+            CROWDING_SAMPLE;
     }
 }
 
 float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector) {
-    const float excess = (verifier->owner_crowding + crowding(verifier, vector, pair_score)) / 2 - verifier->usual_crowding;
-    return faceaa_calibrated(&verifier->describer, owner_score(verifier, vector, verifier->mean) - excess);
+    const float excess = (verifier->owner_crowding + crowding(verifier, vector, pair_score)) / 2 -
+                         verifier->usual_crowding;
+    return faceaa_calibrated(&verifier->describer,
+                             owner_score(verifier, vector, verifier->mean) - excess);
 }

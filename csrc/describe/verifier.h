@@ -13,7 +13,8 @@ typedef struct {
     float usual_crowding, owner_crowding;
 } faceaa_verifier;
 
-void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer, const float *vectors, int count);
+void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer,
+                          const float *vectors, int count);
 float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector);
 
 float faceaa_dot(const float *a, const float *b, int dimension);

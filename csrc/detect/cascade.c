@@ -1,4 +1,5 @@
-/* Checks a packed cascade and arranges it for the kernels. docs/detector.md describes the arrays. */
+/* Checks a packed cascade and arranges it for the kernels. docs/detector.md describes the arrays.
+ */
 #include "detect/cascade.h"
 
 #include <math.h>
@@ -7,9 +8,9 @@
 #include "base/pack.h"
 
 enum {
-    RECTANGLES = 3,          /* of a feature, at most */
-    SIGNED_AREA = 128,       /* so many pixels of 255 fit a signed 16-bit sum */
-    UNSIGNED_AREA = 257,     /* and so many an unsigned one */
+    RECTANGLES = 3,      /* of a feature, at most */
+    SIGNED_AREA = 128,   /* so many pixels of 255 fit a signed 16-bit sum */
+    UNSIGNED_AREA = 257, /* and so many an unsigned one */
     MAX_CORNERS = 1 << 22,
     MAX_WEIGHT = 1 << 14
 };
@@ -52,7 +53,8 @@ static feature feature_of(const source *from, size_t node) {
 }
 
 static int lies_inside(faceaa_box box, int tilted, int64_t width, int64_t height) {
-    if (box.x < 0 || box.y < 0 || box.width < 1 || box.height < 1 || box.width > width - box.x) return 0;
+    if (box.x < 0 || box.y < 0 || box.width < 1 || box.height < 1 || box.width > width - box.x)
+        return 0;
     return tilted ? box.height <= box.x && box.height <= height - box.y - box.width
                   : box.height <= height - box.y;
 }
@@ -60,7 +62,8 @@ static int lies_inside(faceaa_box box, int tilted, int64_t width, int64_t height
 /* The two corners that are added, then the two that are subtracted. */
 static void corners_of(faceaa_box box, int tilted, int32_t corners[4]) {
     const int32_t origin = box.x | box.y << 8 | tilted << 16;
-    const int32_t along = box.width * (tilted ? 256 + 1 : 1), down = box.height * (tilted ? 256 - 1 : 256);
+    const int32_t along = box.width * (tilted ? 256 + 1 : 1),
+                  down = box.height * (tilted ? 256 - 1 : 256);
     corners[0] = origin, corners[1] = origin + along + down;
     corners[2] = origin + along, corners[3] = origin + down;
 }
@@ -90,8 +93,8 @@ static int fits_16_bits(const feature *of) {
 }
 
 /* Orders the corners so that their factors are `sign` times the pattern, if that can be done. */
-static int match(const int32_t *corners, const int *factors, int count, const int *pattern, int sign,
-                 form *result) {
+static int match(const int32_t *corners, const int *factors, int count, const int *pattern,
+                 int sign, form *result) {
     const int wanted = haar_corner_count(result->shape);
     int used[4 * RECTANGLES] = {0}, present = 0;
     for (int i = 0; i < count; i++) present += factors[i] != 0;
@@ -132,7 +135,9 @@ static form form_of(const feature *of) {
 }
 
 /* The width of the strips into which a box is cut. */
-static int piece_width(faceaa_box box, int tilted) { return UNSIGNED_AREA / (box.height << tilted); }
+static int piece_width(faceaa_box box, int tilted) {
+    return UNSIGNED_AREA / (box.height << tilted);
+}
 
 static void add_corners(builder *into, const int32_t *corners, int count) {
     faceaa_cascade *cascade = into->cascade;
@@ -168,8 +173,8 @@ static double vote_scale(const source *from, size_t stage, size_t first_node, si
     return scale;
 }
 
-static void add_node(builder *into, haar_stage *stage, const source *from, size_t node, int position,
-                     int is_stump, const form *shaped, double scale) {
+static void add_node(builder *into, haar_stage *stage, const source *from, size_t node,
+                     int position, int is_stump, const form *shaped, double scale) {
     const float threshold = from->thresholds[node];
     const int32_t *children = from->children + 2 * node;
     int32_t votes[2];
@@ -188,10 +193,15 @@ static void add_node(builder *into, haar_stage *stage, const source *from, size_
         stage->stump_counts[shaped->shape]++;
         stage->start += votes[1];
     } else {
-        into->cascade->nodes[into->nodes++] = (haar_node){
-            threshold, {votes[0], votes[1]}, {(uint8_t)children[0], (uint8_t)children[1]},
-            (uint8_t)position, (uint8_t)shaped->shape, {shaped->weight, shaped->weight},
-            first_piece, into->pieces - first_piece};
+        into->cascade->nodes[into->nodes++] =
+            (haar_node){threshold,
+                        {votes[0], votes[1]},
+                        {(uint8_t)children[0], (uint8_t)children[1]},
+                        (uint8_t)position,
+                        (uint8_t)shaped->shape,
+                        {shaped->weight, shaped->weight},
+                        first_piece,
+                        into->pieces - first_piece};
         stage->node_count++;
     }
     stage->cost++;
@@ -207,14 +217,17 @@ static void add_stages(builder *into, const source *from, const form *forms) {
         const double scale = vote_scale(from, index, first_node, end_node);
         const float threshold = from->stage_thresholds[index] - STAGE_SLACK;
         haar_stage *stage = into->cascade->stages + index;
-        *stage = (haar_stage){.first_stump = into->stumps, .first_node = into->nodes,
-                              .first_corner = into->corners, .start = -(int32_t)rint(threshold * scale)};
+        *stage = (haar_stage){.first_stump = into->stumps,
+                              .first_node = into->nodes,
+                              .first_corner = into->corners,
+                              .start = -(int32_t)rint(threshold * scale)};
         for (haar_shape pass = HAAR_EDGE; pass <= HAAR_PIECES; pass++) {
             size_t root = first_node;
             for (int tree = 0; tree < tree_count; root += (size_t)trees[tree++]) {
                 if (pass != (trees[tree] == 1 ? forms[root].shape : HAAR_PIECES)) continue;
                 for (int i = 0; i < trees[tree]; i++)
-                    add_node(into, stage, from, root + i, i, pass != HAAR_PIECES, forms + root + i, scale);
+                    add_node(into, stage, from, root + i, i, pass != HAAR_PIECES, forms + root + i,
+                             scale);
             }
         }
         stage->corner_count = into->corners - stage->first_corner;
@@ -254,10 +267,12 @@ static faceaa_status read_source(const faceaa_pack *pack, source *from) {
     if (!adds_up(from->stage_trees, from->stage_count, from->tree_count) ||
         !adds_up(from->tree_nodes, from->tree_count, nodes) ||
         !(from->window = faceaa_pack_exact(pack, "window", FACEAA_I32, 2)) ||
-        !(from->stage_thresholds = faceaa_pack_exact(pack, "stage_thresholds", FACEAA_F32, from->stage_count)) ||
+        !(from->stage_thresholds =
+              faceaa_pack_exact(pack, "stage_thresholds", FACEAA_F32, from->stage_count)) ||
         !(from->children = faceaa_pack_exact(pack, "children", FACEAA_I32, 2 * nodes)) ||
         !(from->votes = faceaa_pack_exact(pack, "votes", FACEAA_F32, 2 * nodes)) ||
-        !(from->rectangles = faceaa_pack_exact(pack, "rectangles", FACEAA_I32, 4 * RECTANGLES * nodes)) ||
+        !(from->rectangles =
+              faceaa_pack_exact(pack, "rectangles", FACEAA_I32, 4 * RECTANGLES * nodes)) ||
         !(from->weights = faceaa_pack_exact(pack, "weights", FACEAA_F32, RECTANGLES * nodes)) ||
         !(from->tilted = faceaa_pack_exact(pack, "tilted", FACEAA_U8, nodes)) ||
         min_int(from->window[0], from->window[1]) < 3)
@@ -265,9 +280,11 @@ static faceaa_status read_source(const faceaa_pack *pack, source *from) {
     if (max_int(from->window[0], from->window[1]) > FACEAA_CASCADE_MAX_SIDE ||
         from->stage_count > FACEAA_CASCADE_MAX_STAGES || nodes > FACEAA_CASCADE_MAX_NODES)
         return FACEAA_ERROR_LIMIT;
-    for (size_t tree = 0, root = 0; tree < from->tree_count; root += (size_t)from->tree_nodes[tree++]) {
+    for (size_t tree = 0, root = 0; tree < from->tree_count;
+         root += (size_t)from->tree_nodes[tree++]) {
         if (from->tree_nodes[tree] > FACEAA_CASCADE_MAX_TREE_NODES) return FACEAA_ERROR_LIMIT;
-        if (!is_tree(from->children + 2 * root, from->tree_nodes[tree])) return FACEAA_ERROR_DAMAGED;
+        if (!is_tree(from->children + 2 * root, from->tree_nodes[tree]))
+            return FACEAA_ERROR_DAMAGED;
     }
     return FACEAA_OK;
 }
@@ -292,10 +309,11 @@ static faceaa_status find_forms(const source *from, form *forms, size_t *corner_
 static faceaa_cascade *arrange(const source *from, const form *forms, size_t corner_count) {
     const size_t stump_bytes = from->node_count * sizeof(haar_stump);
     const size_t node_bytes = from->node_count * sizeof(haar_node);
-    const size_t corner_bytes = corner_count * sizeof(int32_t) + FACEAA_ALIGNMENT; /* read by vectors */
-    faceaa_cascade *cascade = calloc(1, sizeof *cascade + faceaa_carved_bytes(stump_bytes) +
-                                            faceaa_carved_bytes(node_bytes) +
-                                            3 * faceaa_carved_bytes(corner_bytes));
+    const size_t corner_bytes =
+        corner_count * sizeof(int32_t) + FACEAA_ALIGNMENT; /* read by vectors */
+    faceaa_cascade *cascade =
+        calloc(1, sizeof *cascade + faceaa_carved_bytes(stump_bytes) +
+                      faceaa_carved_bytes(node_bytes) + 3 * faceaa_carved_bytes(corner_bytes));
     if (!cascade) return NULL;
     void *cursor = cascade + 1;
     cascade->width = from->window[0], cascade->height = from->window[1];

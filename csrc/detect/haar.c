@@ -14,9 +14,10 @@ enum {
 };
 
 static int is_sound(const faceaa_scan_settings *settings) {
-    return settings && settings->min_window >= 0 && settings->max_window >= 0 && settings->min_neighbors >= 0 &&
-           settings->scale_factor >= FACEAA_SCAN_MIN_FACTOR && settings->scale_factor <= FACEAA_SCAN_MAX_FACTOR &&
-           settings->min_deviation >= 0 && settings->min_deviation <= 255;
+    return settings && settings->min_window >= 0 && settings->max_window >= 0 &&
+           settings->min_neighbors >= 0 && settings->scale_factor >= FACEAA_SCAN_MIN_FACTOR &&
+           settings->scale_factor <= FACEAA_SCAN_MAX_FACTOR && settings->min_deviation >= 0 &&
+           settings->min_deviation <= 255;
 }
 
 /* Hands out pieces of a scratch block, or without one only counts them. */
@@ -37,20 +38,25 @@ static void *lay_out(haar_search *search, layout *memory, int width, int height,
     const faceaa_cascade *cascade = search->cascade;
     const double factor = settings->scale_factor;
     /* No level is finer than this, not even one that stands in for a missing size. */
-    const double finest = (settings->min_window - 1.0) / max_int(cascade->width, cascade->height) / factor;
+    const double finest =
+        (settings->min_window - 1.0) / max_int(cascade->width, cascade->height) / factor;
     if (finest > 1) width = (int)(width / finest) + 1, height = (int)(height / finest) + 1;
     const int band_rows = BAND_WINDOWS * cascade->height, planes = cascade->planes;
-    const int cells = min_int((width + 2) * (height + 2), max_int(BAND_CELLS, (width + 2) * band_rows));
+    const int cells =
+        min_int((width + 2) * (height + 2), max_int(BAND_CELLS, (width + 2) * band_rows));
     const double windows = (double)width * height / (1 - 1 / (factor * factor));
     search->band_cells = cells;
     search->arena_cells = planes * (cells + POOLED_CELLS);
-    search->hit_capacity = windows < FACEAA_SCAN_MAX_WINDOWS ? (int)windows : FACEAA_SCAN_MAX_WINDOWS;
+    search->hit_capacity =
+        windows < FACEAA_SCAN_MAX_WINDOWS ? (int)windows : FACEAA_SCAN_MAX_WINDOWS;
 
     const size_t window_cells = (size_t)(planes * (cascade->width + 1) * (cascade->height + 1));
     search->resize_scratch = reserve(memory, resize_scratch_bytes(width), 1);
     search->pixels = reserve(memory, (size_t)width, 1);
-    search->wide_integrals = reserve(memory, 2 * haar_wide_stride(width) * cascade->height, sizeof(uint32_t));
-    search->diagonals = reserve(memory, 2 * (size_t)(width + height + 2 + HAAR_PADDING), sizeof(uint16_t));
+    search->wide_integrals =
+        reserve(memory, 2 * haar_wide_stride(width) * cascade->height, sizeof(uint32_t));
+    search->diagonals =
+        reserve(memory, 2 * (size_t)(width + height + 2 + HAAR_PADDING), sizeof(uint16_t));
     search->offsets = reserve(memory, (size_t)cascade->most_corners, sizeof(int32_t));
     search->gathered = reserve(memory, window_cells, HAAR_MAX_LANES * sizeof(uint16_t));
     search->candidates = reserve(memory, HAAR_MAX_CANDIDATES, sizeof(haar_candidate));
@@ -67,7 +73,8 @@ size_t faceaa_scan_scratch_bytes(const faceaa_cascade *cascade, int width, int h
     haar_search search = {.cascade = cascade};
     layout memory = {0};
     if (cascade && is_sound(settings))
-        lay_out(&search, &memory, clamp_int(width, 1, FACEAA_MAX_SIDE), clamp_int(height, 1, FACEAA_MAX_SIDE), settings);
+        lay_out(&search, &memory, clamp_int(width, 1, FACEAA_MAX_SIDE),
+                clamp_int(height, 1, FACEAA_MAX_SIDE), settings);
     return memory.bytes;
 }
 
@@ -81,10 +88,11 @@ static haar_level level_at(const haar_search *search, float scale) {
                         .window_height = (int)rintf((float)cascade->height * scale)};
 }
 
-/* OpenCV shares each level's rows among as many stripes as the first level has 32 columns. At a step
- * of 2 its rounding can lose the last row, and so does ours. */
+/* OpenCV shares each level's rows among as many stripes as the first level has 32 columns. At a
+ * step of 2 its rounding can lose the last row, and so does ours. */
 static void search_level(haar_search *search, haar_level level, int *stripes) {
-    const int across = level.width + 1 - search->cascade->width, down = level.height + 1 - search->cascade->height;
+    const int across = level.width + 1 - search->cascade->width,
+              down = level.height + 1 - search->cascade->height;
     if (across < 1 || down < 1 || search->hit_count > search->hit_capacity) return;
     if (!*stripes) *stripes = (across + 31) / 32;
     const int stripe_rows = max_int((down / level.step + *stripes - 1) / *stripes, 1);
@@ -96,7 +104,8 @@ static void search_level(haar_search *search, haar_level level, int *stripes) {
 /* If no size lies between the bounds, the one nearest to the lower bound stands in. */
 static void search_levels(haar_search *search, const faceaa_scan_settings *settings) {
     const faceaa_image *image = search->image;
-    const int least = settings->min_window, most = settings->max_window ? settings->max_window : INT32_MAX;
+    const int least = settings->min_window,
+              most = settings->max_window ? settings->max_window : INT32_MAX;
     if (least > min_int(most, min_int(image->width, image->height))) return;
     haar_level nearest = {0};
     int nearest_distance = INT32_MAX, stripes = 0, searched = 0;
@@ -123,13 +132,15 @@ faceaa_status faceaa_scan(const faceaa_cascade *cascade, const faceaa_image *gra
         return FACEAA_ERROR_ARGUMENT;
     const faceaa_status status = faceaa_check_image(gray, 1);
     if (status) return status;
-    haar_search search = {.cascade = cascade, .image = gray, .min_deviation = settings->min_deviation};
+    haar_search search = {
+        .cascade = cascade, .image = gray, .min_deviation = settings->min_deviation};
     memset(search.waiting, -1, sizeof search.waiting);
-    void *group_scratch = lay_out(&search, &(layout){.cursor = scratch}, gray->width, gray->height, settings);
+    void *group_scratch =
+        lay_out(&search, &(layout){.cursor = scratch}, gray->width, gray->height, settings);
     search_levels(&search, settings);
     faceaa_haar_kernels()->settle(&search);
     if (search.hit_count > search.hit_capacity) return FACEAA_ERROR_LIMIT;
-    *count = faceaa_group_hits(search.hits, search.hit_count, settings->min_neighbors, gray, group_scratch, boxes,
-                               neighbours, capacity);
+    *count = faceaa_group_hits(search.hits, search.hit_count, settings->min_neighbors, gray,
+                               group_scratch, boxes, neighbours, capacity);
     return FACEAA_OK;
 }

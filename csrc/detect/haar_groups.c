@@ -22,7 +22,8 @@ static void sort_keys(uint64_t *keys, int count) {
         for (int i = gap; i < count; i++) {
             const uint64_t key = keys[i];
             int place = i;
-            for (; place >= gap && keys[place - gap] > key; place -= gap) keys[place] = keys[place - gap];
+            for (; place >= gap && keys[place - gap] > key; place -= gap)
+                keys[place] = keys[place - gap];
             keys[place] = key;
         }
     }
@@ -54,18 +55,24 @@ static void join_similar(const uint64_t *hits, int count, int index, group *grou
         if (wider > 2 * reach) return;
         const int left = max_int(own.x - reach, 0), right = own.x + reach - wider;
         const int top = max_int(own.y - reach, 0), bottom = own.y + reach - taller;
-        if (other.y > bottom) next = seek(hits, next, count, haar_key(0, 0, other.width, other.height + 1));
-        else if (other.y < top) next = seek(hits, next, count, haar_key(left, top, other.width, other.height));
-        else if (other.x > right) next = seek(hits, next, count, haar_key(left, other.y + 1, other.width, other.height));
-        else if (other.x < left) next = seek(hits, next, count, haar_key(left, other.y, other.width, other.height));
-        else groups[root_of(groups, next++)].parent = root;
+        if (other.y > bottom)
+            next = seek(hits, next, count, haar_key(0, 0, other.width, other.height + 1));
+        else if (other.y < top)
+            next = seek(hits, next, count, haar_key(left, top, other.width, other.height));
+        else if (other.x > right)
+            next = seek(hits, next, count, haar_key(left, other.y + 1, other.width, other.height));
+        else if (other.x < left)
+            next = seek(hits, next, count, haar_key(left, other.y, other.width, other.height));
+        else
+            groups[root_of(groups, next++)].parent = root;
     }
 }
 
 static faceaa_box mean_box(const group *of) {
     const float share = 1.0f / (float)of->members;
     return (faceaa_box){(int32_t)rintf((float)of->x * share), (int32_t)rintf((float)of->y * share),
-                        (int32_t)rintf((float)of->width * share), (int32_t)rintf((float)of->height * share)};
+                        (int32_t)rintf((float)of->width * share),
+                        (int32_t)rintf((float)of->height * share)};
 }
 
 typedef struct {
@@ -79,32 +86,37 @@ static void mark_swallowed(finding *findings, int count, uint64_t *by_row) {
     sort_keys(by_row, count);
     for (const finding *outer = findings; outer < findings + count; outer++) {
         const faceaa_box around = outer->box;
-        const int dx = (int)rint(around.width * TOLERANCE), dy = (int)rint(around.height * TOLERANCE);
+        const int dx = (int)rint(around.width * TOLERANCE),
+                  dy = (int)rint(around.height * TOLERANCE);
         const int right = around.x + around.width + dx, bottom = around.y + around.height + dy;
-        for (int i = seek(by_row, -1, count, (uint64_t)max_int(around.y - dy, 0) << 32); i < count; i++) {
+        for (int i = seek(by_row, -1, count, (uint64_t)max_int(around.y - dy, 0) << 32); i < count;
+             i++) {
             finding *inner = findings + (uint32_t)by_row[i];
             const faceaa_box box = inner->box;
             if (box.y > bottom) break;
-            inner->swallowed |= inner != outer && box.x >= around.x - dx && box.x + box.width <= right &&
-                                box.y + box.height <= bottom &&
+            inner->swallowed |= inner != outer && box.x >= around.x - dx &&
+                                box.x + box.width <= right && box.y + box.height <= bottom &&
                                 (inner->members < 3 || outer->members > max_int(3, inner->members));
         }
     }
 }
 
 /* Writes the groups with more than `min_neighbors` members, and returns their number. */
-static int find_groups(uint64_t *hits, int count, int min_neighbors, group *groups, finding *findings) {
+static int find_groups(uint64_t *hits, int count, int min_neighbors, group *groups,
+                       finding *findings) {
     sort_keys(hits, count);
     for (int i = 0; i < count; i++) groups[i] = (group){.parent = i};
     for (int i = 0; min_neighbors && i < count; i++) join_similar(hits, count, i, groups);
     for (int i = 0; i < count; i++) {
         const faceaa_box box = box_of(hits[i]);
         group *own = groups + root_of(groups, i);
-        own->x += box.x, own->y += box.y, own->width += box.width, own->height += box.height, own->members++;
+        own->x += box.x, own->y += box.y, own->width += box.width, own->height += box.height,
+            own->members++;
     }
     int found = 0;
     for (const group *own = groups; own < groups + count; own++)
-        if (own->members > min_neighbors) findings[found++] = (finding){mean_box(own), own->members, 0};
+        if (own->members > min_neighbors)
+            findings[found++] = (finding){mean_box(own), own->members, 0};
     return found;
 }
 
@@ -125,7 +137,8 @@ int faceaa_group_hits(uint64_t *hits, int hit_count, int min_neighbors, const fa
         faceaa_box *box = &findings[i].box;
         box->width = min_int(box->width, image->width - box->x);
         box->height = min_int(box->height, image->height - box->y);
-        if (!findings[i].swallowed) order[kept++] = (uint64_t)(INT32_MAX - box->width * box->height) << 32 | (uint64_t)i;
+        if (!findings[i].swallowed)
+            order[kept++] = (uint64_t)(INT32_MAX - box->width * box->height) << 32 | (uint64_t)i;
     }
     sort_keys(order, kept);
     kept = min_int(kept, capacity);

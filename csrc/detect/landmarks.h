@@ -12,8 +12,8 @@
 typedef struct {
     faceaa_similarity pose; /* takes an aligned patch to the frame */
     faceaa_point points[FACEAA_LANDMARK_COUNT];
-    float log_odds;   /* that it is a face */
-    float moved;      /* how far the last step moved the pose, in patch pixels */
+    float log_odds; /* that it is a face */
+    float moved;    /* how far the last step moved the pose, in patch pixels */
     float turn, brightness, contrast;
 } faceaa_estimate;
 
@@ -22,7 +22,8 @@ faceaa_similarity faceaa_pose_at(faceaa_point centre, float side, faceaa_point r
 /* Reads the patch at `pose`, and again at the pose that this gives, until a step moves it by less
  * than `tolerance` or it is plainly no face. */
 faceaa_estimate faceaa_settle(const faceaa_landmarker *landmarker, const faceaa_image *gray,
-                              faceaa_similarity pose, int most_steps, float tolerance, void *scratch);
+                              faceaa_similarity pose, int most_steps, float tolerance,
+                              void *scratch);
 
 static inline faceaa_point faceaa_estimate_centre(const faceaa_estimate *estimate) {
     return faceaa_similarity_apply(estimate->pose, LANDMARK_BOX_CENTRE);

@@ -5,15 +5,16 @@
 
 enum { MOST_PROPOSALS = 256, MOST_TRIES = 32, MOST_STEPS = 5 };
 
-#define SCANNED_WINDOW 22.0f  /* the smallest wanted face in the scanned copy; the cascade's is 20 */
-#define SCALE_FACTOR 1.15     /* the network makes up for a coarse box */
-#define MIN_DEVIATION 1.5f    /* grey levels: a face in a very dim frame has little more */
-#define SMALLEST_FACE 24.0f   /* pixels */
-#define SMALL_SHARE 0.4f      /* of the smallest window, for the small-face pass */
+#define SCANNED_WINDOW 22.0f /* the smallest wanted face in the scanned copy; the cascade's is 20  \
+                              */
+#define SCALE_FACTOR 1.15    /* the network makes up for a coarse box */
+#define MIN_DEVIATION 1.5f   /* grey levels: a face in a very dim frame has little more */
+#define SMALLEST_FACE 24.0f  /* pixels */
+#define SMALL_SHARE 0.4f     /* of the smallest window, for the small-face pass */
 #define LEAST_VISIBLE 0.5f
 #define LEAST_ROLL_COSINE 0.5f
-#define SETTLED 0.8f          /* patch pixels */
-#define PROBE_SPACING 0.36f   /* of a face box: the network was trained to reach a fifth of one */
+#define SETTLED 0.8f        /* patch pixels */
+#define PROBE_SPACING 0.36f /* of a face box: the network was trained to reach a fifth of one */
 
 /* The log-odds that the network must give. The fewer the other signs of a face, the higher.
  * A plain face gives about 10. */
@@ -33,7 +34,9 @@ static const struct {
     [SEARCH_SMALL] = {{1, 0}, 0, 0},
 };
 
-static float shorter_side(const faceaa_image *gray) { return (float)min_int(gray->width, gray->height); }
+static float shorter_side(const faceaa_image *gray) {
+    return (float)min_int(gray->width, gray->height);
+}
 
 static float window_pixels(const faceaa_search *search, const faceaa_image *gray) {
     return search->min_window > 1 ? search->min_window : search->min_window * shorter_side(gray);
@@ -53,8 +56,8 @@ static faceaa_similarity scanned_view(const faceaa_search *search, const faceaa_
     const int32_t rows = clamp_int((int)(height / scale), 1, FACEAA_MAX_PATCH_SIDE);
     *view = (faceaa_image){search->picture, columns, columns, rows, 1};
     const faceaa_similarity turned = {scale * roll.x, scale * roll.y, 0, 0};
-    const faceaa_point middle =
-        faceaa_similarity_apply(turned, (faceaa_point){(float)(columns - 1) / 2, (float)(rows - 1) / 2});
+    const faceaa_point middle = faceaa_similarity_apply(
+        turned, (faceaa_point){(float)(columns - 1) / 2, (float)(rows - 1) / 2});
     return (faceaa_similarity){turned.a, turned.b, (float)(gray->width - 1) / 2 - middle.x,
                                (float)(gray->height - 1) / 2 - middle.y};
 }
@@ -74,9 +77,10 @@ faceaa_status faceaa_search_prepare(faceaa_search *search, const faceaa_image *g
         height = max_int(height, view.height);
     }
     search->picture = malloc((size_t)width * height);
-    search->scratch = malloc(faceaa_scan_scratch_bytes(search->cascade, width, height, &scan_settings) +
-                             faceaa_patch_scratch_bytes(width, height, 1) +
-                             faceaa_landmarker_scratch_bytes(search->landmarker));
+    search->scratch =
+        malloc(faceaa_scan_scratch_bytes(search->cascade, width, height, &scan_settings) +
+               faceaa_patch_scratch_bytes(width, height, 1) +
+               faceaa_landmarker_scratch_bytes(search->landmarker));
     if (!search->picture || !search->scratch) return FACEAA_ERROR_MEMORY;
     search->width = gray->width;
     search->height = gray->height;
@@ -86,7 +90,8 @@ faceaa_status faceaa_search_prepare(faceaa_search *search, const faceaa_image *g
 void faceaa_search_release(faceaa_search *search) {
     free(search->picture);
     free(search->scratch);
-    *search = (faceaa_search){search->cascade, search->landmarker, search->min_window, 0, 0, NULL, NULL};
+    *search =
+        (faceaa_search){search->cascade, search->landmarker, search->min_window, 0, 0, NULL, NULL};
 }
 
 int faceaa_is_usable(const faceaa_estimate *estimate, const faceaa_image *gray) {
@@ -105,8 +110,10 @@ float faceaa_prominence(faceaa_box box, const faceaa_image *gray) {
 static int already_found(const faceaa_findings *findings, faceaa_point centre, float side) {
     for (int index = 0; index < findings->count; index++) {
         const faceaa_point known = faceaa_estimate_centre(findings->faces + index);
-        const float known_side = faceaa_estimate_side(findings->faces + index), reach = 0.4f * known_side;
-        if (fabsf(known.x - centre.x) < reach && fabsf(known.y - centre.y) < reach && side < 1.6f * known_side)
+        const float known_side = faceaa_estimate_side(findings->faces + index),
+                    reach = 0.4f * known_side;
+        if (fabsf(known.x - centre.x) < reach && fabsf(known.y - centre.y) < reach &&
+            side < 1.6f * known_side)
             return index;
     }
     return -1;
@@ -114,18 +121,21 @@ static int already_found(const faceaa_findings *findings, faceaa_point centre, f
 
 /* Returns whether it had to ask the network. */
 static int consider(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
-                     faceaa_point centre, float side, faceaa_point roll, faceaa_findings *findings) {
+                    faceaa_point centre, float side, faceaa_point roll, faceaa_findings *findings) {
     int index = already_found(findings, centre, side);
     const int ask = index < 0 && findings->count <= FACEAA_MAX_OTHER_FACES;
     if (ask) {
         const float needed = pass == SEARCH_UPRIGHT  ? SCANNED_LOG_ODDS
                              : pass == SEARCH_PROBES ? PROBED_LOG_ODDS
                                                      : WIDE_LOG_ODDS;
-        const faceaa_estimate estimate = faceaa_settle(
-            search->landmarker, gray, faceaa_pose_at(centre, side, roll), MOST_STEPS, SETTLED, search->scratch);
-        if (estimate.log_odds < needed || estimate.moved > 2 * SETTLED || !faceaa_is_usable(&estimate, gray))
+        const faceaa_estimate estimate =
+            faceaa_settle(search->landmarker, gray, faceaa_pose_at(centre, side, roll), MOST_STEPS,
+                          SETTLED, search->scratch);
+        if (estimate.log_odds < needed || estimate.moved > 2 * SETTLED ||
+            !faceaa_is_usable(&estimate, gray))
             return ask;
-        index = already_found(findings, faceaa_estimate_centre(&estimate), faceaa_estimate_side(&estimate));
+        index = already_found(findings, faceaa_estimate_centre(&estimate),
+                              faceaa_estimate_side(&estimate));
         if (index < 0) {
             index = findings->count++;
             findings->faces[index] = estimate;
@@ -133,7 +143,8 @@ static int consider(faceaa_search *search, const faceaa_image *gray, faceaa_sear
         }
     }
     /* A proposal can settle on a face far smaller than itself. */
-    if (index >= 0 && pass == SEARCH_UPRIGHT && faceaa_estimate_side(findings->faces + index) > 0.75f * side)
+    if (index >= 0 && pass == SEARCH_UPRIGHT &&
+        faceaa_estimate_side(findings->faces + index) > 0.75f * side)
         findings->wide[index] = 0;
     return ask;
 }
@@ -144,26 +155,29 @@ static void brighten(uint8_t *pixels, size_t count) {
     for (size_t i = 0; i < count; i++) pixels[i] = roots[pixels[i]];
 }
 
-static void scan(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass, float smallest,
-                 faceaa_findings *findings) {
+static void scan(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
+                 float smallest, faceaa_findings *findings) {
     faceaa_image view;
     const faceaa_similarity map = scanned_view(search, gray, pass, smallest, &view);
     faceaa_sample_patch(gray, map, search->picture, view.width, view.height, search->scratch);
     if (scans[pass].brighten) brighten(search->picture, (size_t)view.width * view.height);
     faceaa_box boxes[MOST_PROPOSALS];
     int count = 0;
-    if (faceaa_scan(search->cascade, &view, &scan_settings, search->scratch, boxes, NULL, MOST_PROPOSALS, &count))
+    if (faceaa_scan(search->cascade, &view, &scan_settings, search->scratch, boxes, NULL,
+                    MOST_PROPOSALS, &count))
         return;
     for (int index = 0, tries = 0; index < count && tries < MOST_TRIES; index++) {
         const faceaa_box box = boxes[index];
         const faceaa_point centre = {(float)box.x + (float)(box.width - 1) / 2,
                                      (float)box.y + (float)(box.height - 1) / 2};
-        tries += consider(search, gray, pass, faceaa_similarity_apply(map, centre),
-                          (float)box.width * faceaa_similarity_scale(map), scans[pass].roll, findings);
+        tries +=
+            consider(search, gray, pass, faceaa_similarity_apply(map, centre),
+                     (float)box.width * faceaa_similarity_scale(map), scans[pass].roll, findings);
     }
 }
 
-static void probe(faceaa_search *search, const faceaa_image *gray, float smallest, faceaa_findings *findings) {
+static void probe(faceaa_search *search, const faceaa_image *gray, float smallest,
+                  faceaa_findings *findings) {
     /* The network reaches a quarter up and down in size, so these cover 0.3 to 1.3 of the frame. */
     static const float shares[] = {1.0f, 0.62f, 0.39f};
     enum { MOST_ALONG = 16 };
@@ -171,12 +185,14 @@ static void probe(faceaa_search *search, const faceaa_image *gray, float smalles
     for (size_t level = 0; level < sizeof shares / sizeof *shares; level++) {
         const float side = shares[level] * shorter_side(gray), inset = 0.1f * side;
         if (1.25f * side < smallest) break;
-        const float width = (float)gray->width - 2 * inset, height = (float)gray->height - 2 * inset;
+        const float width = (float)gray->width - 2 * inset,
+                    height = (float)gray->height - 2 * inset;
         const int columns = clamp_int((int)(width / (PROBE_SPACING * side) + 0.7f), 1, MOST_ALONG);
         const int rows = clamp_int((int)(height / (PROBE_SPACING * side) + 0.7f), 1, MOST_ALONG);
         for (int row = 0; row < rows; row++)
             for (int column = 0; column < columns; column++) {
-                const faceaa_point centre = {inset + width * ((float)column + 0.5f) / (float)columns,
+                const faceaa_point centre = {inset +
+                                                 width * ((float)column + 0.5f) / (float)columns,
                                              inset + height * ((float)row + 0.5f) / (float)rows};
                 consider(search, gray, SEARCH_PROBES, centre, side, (faceaa_point){1, 0}, findings);
             }
@@ -185,6 +201,8 @@ static void probe(faceaa_search *search, const faceaa_image *gray, float smalles
 
 void faceaa_search_run(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
                        float smallest, faceaa_findings *findings) {
-    if (pass == SEARCH_PROBES) probe(search, gray, smallest, findings);
-    else scan(search, gray, pass, smallest, findings);
+    if (pass == SEARCH_PROBES)
+        probe(search, gray, smallest, findings);
+    else
+        scan(search, gray, pass, smallest, findings);
 }

@@ -1,5 +1,6 @@
 /* Looking for faces. The Haar scanner proposes, on a small copy of the frame, and the landmark
- * network decides. Each pass looks for one kind of face, so that a caller can spread them over time. */
+ * network decides. Each pass looks for one kind of face, so that a caller can spread them over
+ * time. */
 #ifndef FACEAA_SEARCH_H
 #define FACEAA_SEARCH_H
 

@@ -4,17 +4,18 @@
 
 #include "detect/search.h"
 
-#define KEPT_LOG_ODDS 0.5f     /* lower than a search asks: the face was here a moment ago */
-#define PLAIN_LOG_ODDS 3.5f    /* a track must reach this every few seconds, or it has drifted off */
+#define KEPT_LOG_ODDS 0.5f  /* lower than a search asks: the face was here a moment ago */
+#define PLAIN_LOG_ODDS 3.5f /* a track must reach this every few seconds, or it has drifted off */
 #define VAGUE_SECONDS 2.0
-#define FOLLOW_TOLERANCE 2.5f  /* patch pixels; within it, a second step gains next to nothing */
-#define BLACKOUT_SECONDS 0.35  /* an infrared camera's unlit frame, even after skipped ones */
-#define BLACKOUT_SHARE 0.35f   /* of the face's brightness in the frame before */
+#define FOLLOW_TOLERANCE 2.5f /* patch pixels; within it, a second step gains next to nothing */
+#define BLACKOUT_SECONDS 0.35 /* an infrared camera's unlit frame, even after skipped ones */
+#define BLACKOUT_SHARE 0.35f  /* of the face's brightness in the frame before */
 #define SAME_TRACK_LIKENESS 0.6f
-#define STILL_LIKENESS 0.985f  /* a shift of about 1% of the box would fall below it */
-#define STILL_SECONDS 0.075    /* for which a still face keeps its landmarks */
-#define TAKEOVER_SIZE 1.1f     /* another face must be this much larger, or the choice would flutter */
-#define RIVAL_SECONDS 0.5      /* between ordinary searches while a face is followed */
+#define STILL_LIKENESS 0.985f /* a shift of about 1% of the box would fall below it */
+#define STILL_SECONDS 0.075   /* for which a still face keeps its landmarks */
+#define TAKEOVER_SIZE 1.1f /* another face must be this much larger, or the choice would flutter   \
+                            */
+#define RIVAL_SECONDS 0.5  /* between ordinary searches while a face is followed */
 #define WIDE_RIVAL_SECONDS 0.7 /* between single passes of the wider search, likewise */
 #define SEARCH_SECONDS 0.06    /* between ordinary searches with no face */
 #define WIDE_SECONDS 0.45      /* between whole wider searches, just after a face was lost */
@@ -39,13 +40,16 @@ struct faceaa_tracker {
     faceaa_box others[FACEAA_MAX_OTHER_FACES];
 };
 
-faceaa_status faceaa_tracker_create(const faceaa_cascade *cascade, const faceaa_landmarker *landmarker,
-                                    float min_window, faceaa_tracker **tracker) {
+faceaa_status faceaa_tracker_create(const faceaa_cascade *cascade,
+                                    const faceaa_landmarker *landmarker, float min_window,
+                                    faceaa_tracker **tracker) {
     *tracker = NULL;
-    if (!cascade || !landmarker || !(min_window > 0 && min_window <= FACEAA_MAX_SIDE)) return FACEAA_ERROR_ARGUMENT;
+    if (!cascade || !landmarker || !(min_window > 0 && min_window <= FACEAA_MAX_SIDE))
+        return FACEAA_ERROR_ARGUMENT;
     *tracker = calloc(1, sizeof **tracker);
     if (!*tracker) return FACEAA_ERROR_MEMORY;
-    (*tracker)->search = (faceaa_search){.cascade = cascade, .landmarker = landmarker, .min_window = min_window};
+    (*tracker)->search =
+        (faceaa_search){.cascade = cascade, .landmarker = landmarker, .min_window = min_window};
     faceaa_tracker_reset(*tracker);
     return FACEAA_OK;
 }
@@ -58,24 +62,27 @@ void faceaa_tracker_free(faceaa_tracker *tracker) {
 void faceaa_tracker_reset(faceaa_tracker *tracker) {
     tracker->following = tracker->other_count = 0;
     tracker->next_rival_pass = SEARCH_SHADOWS;
-    tracker->seen_time = tracker->frame_time = tracker->search_time = tracker->wide_time = -INFINITY;
+    tracker->seen_time = tracker->frame_time = tracker->search_time = tracker->wide_time =
+        -INFINITY;
 }
 
 /* The face's thumbnail at its last pose, and its correlation with the kept one. A thumbnail holds
  * differences between neighbours, as plain grey levels correlate well between any two faces. */
-static float take_thumbnail(const faceaa_tracker *tracker, const faceaa_image *gray, thumbnail *taken) {
+static float take_thumbnail(const faceaa_tracker *tracker, const faceaa_image *gray,
+                            thumbnail *taken) {
     const float step = 2, corner = 8.5f; /* the inner face, in the aligned patch */
     const faceaa_similarity pose = tracker->estimate.pose;
     const faceaa_point origin = faceaa_similarity_apply(pose, (faceaa_point){corner, corner + 1});
     uint8_t pixels[THUMBNAIL_SIDE * THUMBNAIL_SIDE];
-    faceaa_sample_patch(gray, (faceaa_similarity){step * pose.a, step * pose.b, origin.x, origin.y}, pixels,
-                        THUMBNAIL_SIDE, THUMBNAIL_SIDE, tracker->search.scratch);
+    faceaa_sample_patch(gray, (faceaa_similarity){step * pose.a, step * pose.b, origin.x, origin.y},
+                        pixels, THUMBNAIL_SIDE, THUMBNAIL_SIDE, tracker->search.scratch);
     int32_t both = 0;
     taken->energy = 1;
     for (int y = 0; y < EDGES_SIDE; y++)
         for (int x = 0; x < EDGES_SIDE; x++) {
             const uint8_t *at = pixels + (y + 2) * THUMBNAIL_SIDE + x + 2;
-            const int edge = 4 * at[0] - at[-2] - at[2] - at[-2 * THUMBNAIL_SIDE] - at[2 * THUMBNAIL_SIDE];
+            const int edge =
+                4 * at[0] - at[-2] - at[2] - at[-2 * THUMBNAIL_SIDE] - at[2 * THUMBNAIL_SIDE];
             both += tracker->kept.edges[y][x] * edge;
             taken->energy += edge * edge;
             taken->edges[y][x] = (int16_t)edge;
@@ -91,8 +98,8 @@ static float stillness(const faceaa_tracker *tracker, const faceaa_image *gray, 
     return likeness >= STILL_LIKENESS && now.energy > tracker->kept.energy / 2 ? likeness : 0;
 }
 
-static void run_passes(faceaa_tracker *tracker, const faceaa_image *gray, int first, int last, float smallest,
-                       faceaa_findings *findings) {
+static void run_passes(faceaa_tracker *tracker, const faceaa_image *gray, int first, int last,
+                       float smallest, faceaa_findings *findings) {
     for (int pass = first; pass <= last; pass++)
         faceaa_search_run(&tracker->search, gray, (faceaa_search_pass)pass, smallest, findings);
 }
@@ -101,23 +108,28 @@ static void run_passes(faceaa_tracker *tracker, const faceaa_image *gray, int fi
 static int search_when_due(faceaa_tracker *tracker, const faceaa_image *gray, double time,
                            faceaa_findings *findings) {
     const int following = findings->count;
-    const int ordinary = time - tracker->search_time >= (following ? RIVAL_SECONDS : SEARCH_SECONDS);
+    const int ordinary =
+        time - tracker->search_time >= (following ? RIVAL_SECONDS : SEARCH_SECONDS);
     if (ordinary) {
         tracker->search_time = time;
         run_passes(tracker, gray, SEARCH_UPRIGHT, SEARCH_UPRIGHT, 0, findings);
     }
     if (following) {
-        /* Only a larger face matters now. It takes turns with the ordinary search, to level the load. */
-        if (time - tracker->wide_time < WIDE_RIVAL_SECONDS || (ordinary && time - tracker->wide_time < 1))
+        /* Only a larger face matters now. It takes turns with the ordinary search, to level the
+         * load. */
+        if (time - tracker->wide_time < WIDE_RIVAL_SECONDS ||
+            (ordinary && time - tracker->wide_time < 1))
             return ordinary;
         const int pass = tracker->next_rival_pass;
         tracker->next_rival_pass = pass == SEARCH_PROBES ? SEARCH_SHADOWS : pass + 1;
-        run_passes(tracker, gray, pass, pass, TAKEOVER_SIZE * faceaa_estimate_side(findings->faces), findings);
+        run_passes(tracker, gray, pass, pass, TAKEOVER_SIZE * faceaa_estimate_side(findings->faces),
+                   findings);
     } else if (findings->count) {
         /* Before settling on this face, make sure that no larger one is in front of it. */
         run_passes(tracker, gray, SEARCH_SHADOWS, SEARCH_PROBES,
                    TAKEOVER_SIZE * faceaa_estimate_side(findings->faces), findings);
-    } else if (time - tracker->wide_time >= (time - tracker->seen_time < 2 ? WIDE_SECONDS : IDLE_WIDE_SECONDS)) {
+    } else if (time - tracker->wide_time >=
+               (time - tracker->seen_time < 2 ? WIDE_SECONDS : IDLE_WIDE_SECONDS)) {
         run_passes(tracker, gray, SEARCH_SHADOWS, SEARCH_PROBES, 0, findings);
         if (!findings->count) run_passes(tracker, gray, SEARCH_SMALL, SEARCH_SMALL, 0, findings);
     } else {
@@ -133,12 +145,14 @@ static void list_others(faceaa_tracker *tracker, const faceaa_findings *findings
         if (index == chosen) continue;
         const faceaa_box box = faceaa_estimate_face(findings->faces + index).box;
         int at = tracker->other_count++;
-        for (; at > 0 && tracker->others[at - 1].width < box.width; at--) tracker->others[at] = tracker->others[at - 1];
+        for (; at > 0 && tracker->others[at - 1].width < box.width; at--)
+            tracker->others[at] = tracker->others[at - 1];
         tracker->others[at] = box;
     }
 }
 
-static void report(const faceaa_tracker *tracker, const faceaa_image *gray, faceaa_sighting *sighting) {
+static void report(const faceaa_tracker *tracker, const faceaa_image *gray,
+                   faceaa_sighting *sighting) {
     const faceaa_estimate *estimate = &tracker->estimate;
     sighting->found = 1;
     sighting->face = faceaa_estimate_face(estimate);
@@ -158,15 +172,18 @@ static float level_of(const faceaa_image *gray) {
     int sum = 0;
     for (int y = 1; y < 2 * SIDE; y += 2)
         for (int x = 1; x < 2 * SIDE; x += 2)
-            sum += gray->pixels[y * gray->height / (2 * SIDE) * gray->stride + x * gray->width / (2 * SIDE)];
+            sum += gray->pixels[y * gray->height / (2 * SIDE) * gray->stride +
+                                x * gray->width / (2 * SIDE)];
     return (float)sum;
 }
 
-static faceaa_status begin_frame(faceaa_tracker *tracker, const faceaa_image *gray, faceaa_sighting *sighting) {
+static faceaa_status begin_frame(faceaa_tracker *tracker, const faceaa_image *gray,
+                                 faceaa_sighting *sighting) {
     memset(sighting, 0, sizeof *sighting);
     const faceaa_status status = faceaa_check_image(gray, 1);
     if (status) return status;
-    if (gray->width != tracker->search.width || gray->height != tracker->search.height) faceaa_tracker_reset(tracker);
+    if (gray->width != tracker->search.width || gray->height != tracker->search.height)
+        faceaa_tracker_reset(tracker);
     return faceaa_search_prepare(&tracker->search, gray);
 }
 
@@ -175,7 +192,8 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
     const faceaa_status status = begin_frame(tracker, gray, sighting);
     if (status) return status;
     if (!isfinite(time)) time = 0;
-    if (time <= tracker->frame_time || time - tracker->frame_time > FACEAA_LONGEST_GAP_SECONDS) faceaa_tracker_reset(tracker);
+    if (time <= tracker->frame_time || time - tracker->frame_time > FACEAA_LONGEST_GAP_SECONDS)
+        faceaa_tracker_reset(tracker);
     const int seen_last = tracker->seen_time == tracker->frame_time;
     tracker->frame_time = time;
 
@@ -188,15 +206,16 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
         findings.count = 1;
     } else if (tracker->following) {
         const faceaa_estimate *followed = findings.faces;
-        findings.faces[0] = faceaa_settle(tracker->search.landmarker, gray, tracker->estimate.pose, 4,
-                                          FOLLOW_TOLERANCE, tracker->search.scratch);
+        findings.faces[0] = faceaa_settle(tracker->search.landmarker, gray, tracker->estimate.pose,
+                                          4, FOLLOW_TOLERANCE, tracker->search.scratch);
         findings.wide[0] = tracker->wide;
         if (seen_last && followed->brightness < BLACKOUT_SHARE * tracker->estimate.brightness &&
             time - tracker->seen_time <= BLACKOUT_SECONDS) {
             sighting->dark = 1;
             return FACEAA_OK;
         }
-        const float needed = time - tracker->plain_time > VAGUE_SECONDS ? PLAIN_LOG_ODDS : KEPT_LOG_ODDS;
+        const float needed =
+            time - tracker->plain_time > VAGUE_SECONDS ? PLAIN_LOG_ODDS : KEPT_LOG_ODDS;
         findings.count = followed->log_odds >= needed && followed->moved <= FOLLOW_TOLERANCE &&
                          faceaa_is_usable(followed, gray);
         if (!findings.count) tracker->search_time = tracker->wide_time = -INFINITY;
@@ -215,7 +234,8 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
     for (int index = 1; index < findings.count; index++)
         if (faceaa_estimate_side(findings.faces + index) > size_to_beat)
             size_to_beat = faceaa_estimate_side(findings.faces + (chosen = index));
-    if (searched || findings.count > 1 + tracker->other_count) list_others(tracker, &findings, chosen);
+    if (searched || findings.count > 1 + tracker->other_count)
+        list_others(tracker, &findings, chosen);
 
     tracker->estimate = findings.faces[chosen];
     tracker->wide = findings.wide[chosen];
@@ -236,7 +256,8 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray, faceaa_sighting *sighting) {
+faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray,
+                                  faceaa_sighting *sighting) {
     const faceaa_status status = begin_frame(tracker, gray, sighting);
     if (status) return status;
     faceaa_tracker_reset(tracker);
@@ -249,7 +270,8 @@ faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *g
     int chosen = 0;
     float best = -1;
     for (int index = 0; index < findings.count; index++) {
-        const float prominence = faceaa_prominence(faceaa_estimate_face(findings.faces + index).box, gray);
+        const float prominence =
+            faceaa_prominence(faceaa_estimate_face(findings.faces + index).box, gray);
         if (prominence > best) best = prominence, chosen = index;
     }
     list_others(tracker, &findings, chosen);

@@ -43,7 +43,8 @@ static void haar_gather(const haar_search *search, const int *members, int count
     }
     uint16_t *out = search->gathered;
     for (int y = 0; y < cascade->planes * height; y++, out += width * HAAR_GATHERED_LANES) {
-        for (int lane = 0; y == height && lane < LANES_16; lane++) rows[lane] += to_next_plane[lane];
+        for (int lane = 0; y == height && lane < LANES_16; lane++)
+            rows[lane] += to_next_plane[lane];
         for (ptrdiff_t x = 0; x < width; x += GRANULE_LANES_16) {
             vu16 square[GRANULE_LANES_16];
             for (int i = 0; i < GRANULE_LANES_16; i++) {
@@ -53,21 +54,23 @@ static void haar_gather(const haar_search *search, const int *members, int count
                 square[i] = vu16_load_granules(from);
             }
             vu16_transpose_granules(square);
-            for (int i = 0; i < GRANULE_LANES_16; i++) vu16_store(out + (x + i) * HAAR_GATHERED_LANES, square[i]);
+            for (int i = 0; i < GRANULE_LANES_16; i++)
+                vu16_store(out + (x + i) * HAAR_GATHERED_LANES, square[i]);
         }
         for (int lane = 0; lane < LANES_16; lane++) rows[lane] += strides[lane];
     }
 }
 
 /* Takes candidates from `*stage` on, while enough of them are left. Returns those that are. */
-static uint32_t haar_run_gathered(const haar_search *search, const int *members, int count, int may_stop,
-                                  int *stage) {
+static uint32_t haar_run_gathered(const haar_search *search, const int *members, int count,
+                                  int may_stop, int *stage) {
     const faceaa_cascade *cascade = search->cascade;
     float norms[LANES_16];
     haar_gather(search, members, count, norms);
     haar_windows windows = haar_windows_at(search->gathered, norms);
     uint32_t live = (uint32_t)((1ull << count) - 1);
-    const haar_stage *next = cascade->stages + *stage, *end = cascade->stages + cascade->stage_count;
+    const haar_stage *next = cascade->stages + *stage,
+                     *end = cascade->stages + cascade->stage_count;
     do {
         haar_run_stage(cascade, next, cascade->gathered_offsets + next->first_corner, &windows, 1,
                        HAAR_GATHERED_SPREAD);
@@ -83,7 +86,8 @@ static void haar_settle(haar_search *search) {
     int left = search->candidate_count;
     for (int first = 0; left;) {
         while (search->waiting[first] < 0) first++;
-        /* Spare lanes go to candidates that are further on: they will pass the same stages again. */
+        /* Spare lanes go to candidates that are further on: they will pass the same stages again.
+         */
         int members[LANES_16] = {0}, reached[LANES_16] = {0}, count = 0;
         for (int stage = first; count < min_int(left, LANES_16);) {
             if (search->waiting[stage] < 0) {
@@ -95,11 +99,14 @@ static void haar_settle(haar_search *search) {
         }
         left -= count;
         int stage = first;
-        for (uint32_t live = haar_run_gathered(search, members, count, left > 0, &stage); live; live &= live - 1) {
+        for (uint32_t live = haar_run_gathered(search, members, count, left > 0, &stage); live;
+             live &= live - 1) {
             const int lane = first_lane_set(live);
             const haar_candidate *candidate = search->candidates + members[lane];
-            if (stage == stage_count) haar_add_hit(search, search->bands + candidate->band, candidate->position);
-            else haar_queue(search, members[lane], max_int(stage, reached[lane])), left++;
+            if (stage == stage_count)
+                haar_add_hit(search, search->bands + candidate->band, candidate->position);
+            else
+                haar_queue(search, members[lane], max_int(stage, reached[lane])), left++;
         }
     }
     search->candidate_count = 0;
@@ -110,10 +117,12 @@ static void haar_defer(haar_search *search, const haar_band *band, haar_block bl
     if (search->candidate_count > HAAR_MAX_CANDIDATES - LANES_16) haar_settle(search);
     for (; block.live; block.live &= block.live - 1) {
         const int position = block.position + first_lane_set(block.live);
-        const int cell = band->level.step == 1 ? position
-                                               : 2 * (position / band->pitch * band->stride + position % band->pitch);
-        search->candidates[search->candidate_count] = (haar_candidate){
-            band->integrals + cell, search->norms[position], position, (int16_t)(band - search->bands), 0};
+        const int cell = band->level.step == 1
+                             ? position
+                             : 2 * (position / band->pitch * band->stride + position % band->pitch);
+        search->candidates[search->candidate_count] =
+            (haar_candidate){band->integrals + cell, search->norms[position], position,
+                             (int16_t)(band - search->bands), 0};
         haar_queue(search, search->candidate_count++, stage);
     }
 }
@@ -123,12 +132,14 @@ static void haar_defer(haar_search *search, const haar_band *band, haar_block bl
 VECTOR_INLINE uint64_t haar_hidden_windows(uint64_t failed, uint64_t carry) {
     const uint64_t even = 0x5555555555555555u;
     failed &= ~carry;
-    const uint64_t starts = failed & ~(failed << 1), even_runs = failed & ~(failed + (starts & even));
+    const uint64_t starts = failed & ~(failed << 1),
+                   even_runs = failed & ~(failed + (starts & even));
     return ((even_runs & even) | (failed & ~even_runs & ~even)) << 1 | carry;
 }
 
 /* Runs a stage on every block and packs the survivors anew. Returns the number of blocks left. */
-static int haar_run_blocks(const haar_search *search, const haar_band *band, int stage_index, int count) {
+static int haar_run_blocks(const haar_search *search, const haar_band *band, int stage_index,
+                           int count) {
     const faceaa_cascade *cascade = search->cascade;
     const haar_stage *stage = cascade->stages + stage_index;
     const uint16_t *integrals = band->level.step == 1 ? band->integrals : search->split;
@@ -136,19 +147,22 @@ static int haar_run_blocks(const haar_search *search, const haar_band *band, int
     haar_block_list list = haar_begin_blocks(blocks);
     int hidden_position = -1;
     haar_place_corners(search, band, stage);
-    for (int i = count; i % HAAR_MAX_VECTORS; i++) blocks[i] = (haar_block){blocks[count - 1].position, 0};
+    for (int i = count; i % HAAR_MAX_VECTORS; i++)
+        blocks[i] = (haar_block){blocks[count - 1].position, 0};
     for (int first = 0; first < count; first += HAAR_MAX_VECTORS) {
         haar_block own[HAAR_MAX_VECTORS];
         haar_windows windows[HAAR_MAX_VECTORS];
         for (int i = 0; i < HAAR_MAX_VECTORS; i++) {
             own[i] = blocks[first + i];
-            windows[i] = haar_windows_at(integrals + own[i].position, search->norms + own[i].position);
+            windows[i] =
+                haar_windows_at(integrals + own[i].position, search->norms + own[i].position);
         }
         haar_run_stage(cascade, stage, search->offsets, windows, HAAR_MAX_VECTORS, 1);
         for (int i = 0; i < HAAR_MAX_VECTORS; i++) {
             uint32_t lost = own[i].live & vi32_negative_bits(windows[i].sums);
             if (!stage_index) {
-                const uint64_t hidden = haar_hidden_windows(lost, own[i].position == hidden_position);
+                const uint64_t hidden =
+                    haar_hidden_windows(lost, own[i].position == hidden_position);
                 hidden_position = hidden >> LANES_16 ? own[i].position + LANES_16 : -1;
                 lost |= (uint32_t)hidden;
             }
@@ -162,11 +176,14 @@ static void haar_search_band(haar_search *search, const haar_band *band, int cou
     const faceaa_cascade *cascade = search->cascade;
     haar_block *blocks = search->blocks;
     for (int stage = 0; count && stage < cascade->stage_count; stage++) {
-        const int fewest = stage ? haar_fewest_windows(cascade->stages + stage, HAAR_BLOCK_GATHER_COST) : 0;
+        const int fewest =
+            stage ? haar_fewest_windows(cascade->stages + stage, HAAR_BLOCK_GATHER_COST) : 0;
         int kept = 0;
         for (int i = 0; i < count; i++) {
-            if (lanes_set(blocks[i].live) < fewest) haar_defer(search, band, blocks[i], stage);
-            else blocks[kept++] = blocks[i];
+            if (lanes_set(blocks[i].live) < fewest)
+                haar_defer(search, band, blocks[i], stage);
+            else
+                blocks[kept++] = blocks[i];
         }
         count = kept ? haar_run_blocks(search, band, stage, kept) : 0;
     }
@@ -181,18 +198,22 @@ static void haar_search_level(haar_search *search, const haar_level *level) {
     const int stride = level->width + 1, step = level->step;
     const int most_rows = (search->band_cells / (stride + 1) - cascade->height - 2) / step + 1;
     resizer resize;
-    resize_begin(&resize, search->image, whole, level->width, level->height, search->resize_scratch);
+    resize_begin(&resize, search->image, whole, level->width, level->height,
+                 search->resize_scratch);
     for (int first_row = 0; first_row < level->rows && search->hit_count <= search->hit_capacity;
          first_row += most_rows) {
         const int rows = min_int(most_rows, level->rows - first_row);
-        const int height = (rows - 1) * step + cascade->height + 1, cells = cascade->planes * height * stride;
-        if (search->band_count == HAAR_MAX_BANDS || search->arena_used + cells > search->arena_cells) {
+        const int height = (rows - 1) * step + cascade->height + 1,
+                  cells = cascade->planes * height * stride;
+        if (search->band_count == HAAR_MAX_BANDS ||
+            search->arena_used + cells > search->arena_cells) {
             haar_settle(search);
             search->band_count = search->arena_used = 0;
         }
         uint16_t *integrals = search->arena + search->arena_used;
         haar_band *band = search->bands + search->band_count++;
-        *band = (haar_band){*level, integrals, stride, height, (stride + step - 1) / step, first_row, rows};
+        *band = (haar_band){*level,    integrals, stride, height, (stride + step - 1) / step,
+                            first_row, rows};
         search->arena_used += cells;
         haar_search_band(search, band, haar_prepare_band(search, &resize, band, integrals));
     }

@@ -2,7 +2,8 @@
  *
  * Each level of the pyramid is cut into bands of rows. In a band, the lanes of a vector are
  * neighbouring windows: a block. Once too few windows of a block are left, they become candidates.
- * Candidates from many bands are gathered, one to a lane, so that late stages run on full vectors. */
+ * Candidates from many bands are gathered, one to a lane, so that late stages run on full vectors.
+ */
 #ifndef FACEAA_KERNELS_HAAR_H
 #define FACEAA_KERNELS_HAAR_H
 
@@ -16,9 +17,9 @@
 
 typedef struct {
     float scale;
-    int32_t width, height; /* of the resized image */
-    int32_t step;          /* between windows: 1 or 2 */
-    int32_t columns, rows; /* of windows */
+    int32_t width, height;               /* of the resized image */
+    int32_t step;                        /* between windows: 1 or 2 */
+    int32_t columns, rows;               /* of windows */
     int32_t window_width, window_height; /* in the frame */
 } haar_level;
 

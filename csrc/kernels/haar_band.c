@@ -1,4 +1,5 @@
-/* Prepares a band: its integral images, each window's norm, and the blocks of windows worth a look. */
+/* Prepares a band: its integral images, each window's norm, and the blocks of windows worth a look.
+ */
 
 /* Blocks in order of position, each starting at a live window. The last is still being filled. */
 typedef struct {
@@ -29,11 +30,12 @@ VECTOR_INLINE int haar_end_blocks(haar_block_list *list, const haar_block *block
 /* Row y of the 32-bit integral of the pixels; that of their squares follows it. */
 VECTOR_INLINE uint32_t *haar_wide_row(const haar_search *search, int width, int y) {
     enum { LEAD = 15 }; /* so that column 1, where the stores begin, is aligned */
-    return search->wide_integrals + (size_t)(y % search->cascade->height) * 2 * haar_wide_stride(width) + LEAD;
+    return search->wide_integrals +
+           (size_t)(y % search->cascade->height) * 2 * haar_wide_stride(width) + LEAD;
 }
 
-VECTOR_INLINE void haar_integrate_row(const uint8_t *pixels, int width, const uint32_t *above, uint32_t *wide,
-                                      uint16_t *narrow) {
+VECTOR_INLINE void haar_integrate_row(const uint8_t *pixels, int width, const uint32_t *above,
+                                      uint32_t *wide, uint16_t *narrow) {
     const size_t squares = haar_wide_stride(width);
     vu32 carry = {0}, square_carry = {0};
     wide[0] = wide[squares] = narrow[0] = 0;
@@ -42,8 +44,9 @@ VECTOR_INLINE void haar_integrate_row(const uint8_t *pixels, int width, const ui
         const vu32 sums = vu32_running_sum((vu32)values, &carry) + vu32_load(above + x);
         vu32_store(wide + x, sums);
         vi32_store_i16((int16_t *)narrow + x, (vi32)(sums << 16) >> 16);
-        vu32_store(wide + squares + x, vu32_running_sum((vu32)vi32_dot_pairs(values, values), &square_carry) +
-                                           vu32_load(above + squares + x));
+        vu32_store(wide + squares + x,
+                   vu32_running_sum((vu32)vi32_dot_pairs(values, values), &square_carry) +
+                       vu32_load(above + squares + x));
     }
 }
 
@@ -63,19 +66,23 @@ static void haar_tilt(const haar_band *band, uint16_t *integrals, uint16_t *diag
             vu16_store(falling + x + 1, (vu16)(vu16_load(falling + x + 1) + sums));
         }
         for (int x = 0; x < stride; x += LANES_16)
-            vu16_store(tilted + y * stride + x, (vu16)(vu16_load(rising + x) - vu16_load(falling + x)));
+            vu16_store(tilted + y * stride + x,
+                       (vu16)(vu16_load(rising + x) - vu16_load(falling + x)));
     }
 }
 
 /* Cells in each of the four parts that haar_split makes of a plane. */
-VECTOR_INLINE int haar_part_cells(const haar_band *band) { return (band->height + 1) / 2 * band->pitch; }
+VECTOR_INLINE int haar_part_cells(const haar_band *band) {
+    return (band->height + 1) / 2 * band->pitch;
+}
 
 /* Parts even and odd rows and columns, so that windows two pixels apart become neighbours. */
 static void haar_split(const haar_band *band, int planes, uint16_t *split) {
     const int cells = haar_part_cells(band), pitch = band->pitch;
     for (int plane = 0; plane < planes; plane++)
         for (int y = 0; y < band->height; y++) {
-            const uint16_t *restrict row = band->integrals + (plane * band->height + y) * band->stride;
+            const uint16_t *restrict row =
+                band->integrals + (plane * band->height + y) * band->stride;
             uint16_t *restrict even = split + (plane * 4 + y % 2 * 2) * cells + y / 2 * pitch;
             uint16_t *restrict odd = even + cells;
             for (ptrdiff_t x = 0; x < pitch; x++) even[x] = row[2 * x], odd[x] = row[2 * x + 1];
@@ -83,20 +90,23 @@ static void haar_split(const haar_band *band, int planes, uint16_t *split) {
 }
 
 /* The sums over the inner part of the windows from `column` on, between two rows of an integral. */
-VECTOR_INLINE vi32 haar_inner_sums(const uint32_t *top, const uint32_t *bottom, int column, int step, int width) {
+VECTOR_INLINE vi32 haar_inner_sums(const uint32_t *top, const uint32_t *bottom, int column,
+                                   int step, int width) {
     vi32 sums[2];
     for (int i = 0; i < step; i++) {
         const ptrdiff_t left = (ptrdiff_t)column * step + i * LANES_32 + 1, right = left + width;
-        sums[i] = (vi32)(vu32_load(bottom + right) - vu32_load(bottom + left) - vu32_load(top + right) +
-                         vu32_load(top + left));
+        sums[i] = (vi32)(vu32_load(bottom + right) - vu32_load(bottom + left) -
+                         vu32_load(top + right) + vu32_load(top + left));
     }
     return step == 1 ? sums[0] : vi32_even_lanes(sums[0], sums[1]);
 }
 
-/* The norms of one row of windows, taken without their outermost pixels. Lists those with contrast. */
-VECTOR_INLINE void haar_measure_row(const haar_search *search, const haar_band *band, int row, int step,
-                                    haar_block_list *list) {
-    const int width = search->cascade->width - 2, height = search->cascade->height - 2, area = width * height;
+/* The norms of one row of windows, taken without their outermost pixels. Lists those with contrast.
+ */
+VECTOR_INLINE void haar_measure_row(const haar_search *search, const haar_band *band, int row,
+                                    int step, haar_block_list *list) {
+    const int width = search->cascade->width - 2, height = search->cascade->height - 2,
+              area = width * height;
     const int columns = band->level.columns, position = row * band->pitch;
     const uint32_t *top = haar_wide_row(search, band->level.width, row * step + 1);
     const uint32_t *bottom = haar_wide_row(search, band->level.width, row * step + 1 + height);
@@ -104,14 +114,17 @@ VECTOR_INLINE void haar_measure_row(const haar_search *search, const haar_band *
     const float least = (float)area * search->min_deviation;
     float *norms = search->norms + position;
     for (int column = 0; column < columns; column += LANES_32) {
-        /* No true sum has more bits; the mask keeps those of lanes past the row from overflowing. */
+        /* No true sum has more bits; the mask keeps those of lanes past the row from overflowing.
+         */
         const vi32 sum = haar_inner_sums(top, bottom, column, step, width) & 0x7fffff;
-        const vi32 square_sum = haar_inner_sums(top + squares, bottom + squares, column, step, width);
+        const vi32 square_sum =
+            haar_inner_sums(top + squares, bottom + squares, column, step, width);
         /* Measured from a whole number near the mean, the terms no longer cancel in floats. */
         const vi32 mean = vi32_from_f32(vf32_from_i32(sum) * (1.0f / (float)area));
         const vi32 rest = (vi32)((vu32)sum - (vu32)mean * (uint32_t)area);
         const vi32 centred = (vi32)((vu32)square_sum - (vu32)mean * (vu32)(sum + rest));
-        const vf32 spread = vf32_from_i32(centred) * (float)area - vf32_from_i32(rest) * vf32_from_i32(rest);
+        const vf32 spread =
+            vf32_from_i32(centred) * (float)area - vf32_from_i32(rest) * vf32_from_i32(rest);
         const vi32 live = VECTOR_MASK(vi32, spread > least * least) &
                           VECTOR_MASK(vi32, vi32_lane_numbers() < columns - column);
         const uint32_t bits = vi32_mask_bits(live);
@@ -122,11 +135,14 @@ VECTOR_INLINE void haar_measure_row(const haar_search *search, const haar_band *
 }
 
 /* Returns the number of blocks. */
-static int haar_prepare_band(haar_search *search, resizer *resize, const haar_band *band, uint16_t *integrals) {
-    const int width = band->level.width, step = band->level.step, inner_bottom = search->cascade->height - 1;
+static int haar_prepare_band(haar_search *search, resizer *resize, const haar_band *band,
+                             uint16_t *integrals) {
+    const int width = band->level.width, step = band->level.step,
+              inner_bottom = search->cascade->height - 1;
     haar_block_list list = haar_begin_blocks(search->blocks);
     /* Dead lanes are computed too, and leftovers that read as subnormal floats would slow them. */
-    memset(search->norms, 0, (size_t)(band->rows * band->pitch + HAAR_PADDING) * sizeof *search->norms);
+    memset(search->norms, 0,
+           (size_t)(band->rows * band->pitch + HAAR_PADDING) * sizeof *search->norms);
     memset(search->wide_integrals, 0, 2 * haar_wide_stride(width) * sizeof *search->wide_integrals);
     memset(integrals, 0, (size_t)band->stride * sizeof *integrals);
     for (int y = 1, row = 0; y < band->height; y++) {
@@ -135,8 +151,10 @@ static int haar_prepare_band(haar_search *search, resizer *resize, const haar_ba
                            haar_wide_row(search, width, y), integrals + y * band->stride);
         /* One row late, so that these loads do not wait for the stores above. */
         if (y != row * step + inner_bottom + 1) continue;
-        if (step == 1) haar_measure_row(search, band, row++, 1, &list);
-        else haar_measure_row(search, band, row++, 2, &list);
+        if (step == 1)
+            haar_measure_row(search, band, row++, 1, &list);
+        else
+            haar_measure_row(search, band, row++, 2, &list);
     }
     if (search->cascade->planes > 1) haar_tilt(band, integrals, search->diagonals);
     if (step > 1) haar_split(band, search->cascade->planes, search->split);
@@ -144,12 +162,15 @@ static int haar_prepare_band(haar_search *search, resizer *resize, const haar_ba
 }
 
 /* The byte offsets of a stage's corners from a block's position. */
-static void haar_place_corners(const haar_search *search, const haar_band *band, const haar_stage *stage) {
+static void haar_place_corners(const haar_search *search, const haar_band *band,
+                               const haar_stage *stage) {
     const int32_t *corners = search->cascade->corners + stage->first_corner;
-    const int shift = band->level.step - 1, cells = shift ? haar_part_cells(band) : band->height * band->pitch;
+    const int shift = band->level.step - 1,
+              cells = shift ? haar_part_cells(band) : band->height * band->pitch;
     for (int i = 0; i < stage->corner_count; i += LANES_32) {
         const vi32 packed = vi32_load(corners + i), x = packed & 255, y = packed >> 8 & 255;
         const vi32 part = (packed >> 16 << 2 * shift) + (y & shift) * 2 + (x & shift);
-        vi32_store(search->offsets + i, (part * cells + (y >> shift) * band->pitch + (x >> shift)) * 2);
+        vi32_store(search->offsets + i,
+                   (part * cells + (y >> shift) * band->pitch + (x >> shift)) * 2);
     }
 }

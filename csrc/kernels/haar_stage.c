@@ -10,9 +10,11 @@ typedef struct {
 } haar_windows;
 
 /* The feature's value, or for HAAR_PIECES the sum of one piece. */
-VECTOR_INLINE vu16 haar_feature(const uint16_t *base, const int32_t *offsets, int spread, haar_shape shape,
-                                const int16_t weight[2]) {
-#define AT(corner) vu16_load((const uint16_t *)((const uint8_t *)base + (size_t)(uint32_t)offsets[corner] * spread))
+VECTOR_INLINE vu16 haar_feature(const uint16_t *base, const int32_t *offsets, int spread,
+                                haar_shape shape, const int16_t weight[2]) {
+#define AT(corner)                                                                                 \
+    vu16_load(                                                                                     \
+        (const uint16_t *)((const uint8_t *)base + (size_t)(uint32_t)offsets[corner] * spread))
 #if FACEAA_PLAIN
     const uint32_t factor = (uint32_t)weight[0];
 #else
@@ -35,28 +37,34 @@ VECTOR_INLINE vf32 haar_widen(vu16 values, int half) {
 }
 
 VECTOR_INLINE void haar_vote_stumps(const haar_stump **stumps, const int32_t **offsets, int count,
-                                    haar_shape shape, haar_windows *windows, int vectors, int spread) {
+                                    haar_shape shape, haar_windows *windows, int vectors,
+                                    int spread) {
     for (const haar_stump *end = *stumps + count; *stumps < end; ++*stumps) {
         const haar_stump *stump = *stumps;
         for (haar_windows *own = windows; own < windows + vectors; own++) {
             const vu16 values = haar_feature(own->base, *offsets, spread, shape, stump->weight);
             for (int half = 0; half < HALVES; half++)
                 own->sums[half] = vi32_add_where_less(own->sums[half], vi32_splat(stump->gain),
-                                                      haar_widen(values, half), own->norms[half] * stump->threshold);
+                                                      haar_widen(values, half),
+                                                      own->norms[half] * stump->threshold);
         }
         *offsets += haar_corner_count(shape);
     }
 }
 
 /* 65536 times the feature of any node. Returns the number of corners that it has. */
-VECTOR_INLINE int haar_node_values(const faceaa_cascade *cascade, const haar_node *node, const int32_t *offsets,
-                                   const haar_windows *windows, int vectors, int spread, vf32 values[][HALVES]) {
+VECTOR_INLINE int haar_node_values(const faceaa_cascade *cascade, const haar_node *node,
+                                   const int32_t *offsets, const haar_windows *windows, int vectors,
+                                   int spread, vf32 values[][HALVES]) {
     if (node->shape != HAAR_PIECES) {
         for (int i = 0; i < vectors; i++) {
             const uint16_t *base = windows[i].base;
-            const vu16 narrow = node->shape == HAAR_EDGE ? haar_feature(base, offsets, spread, HAAR_EDGE, node->weight)
-                                : node->shape == HAAR_LINE ? haar_feature(base, offsets, spread, HAAR_LINE, node->weight)
-                                : haar_feature(base, offsets, spread, HAAR_CHECKER, node->weight);
+            const vu16 narrow =
+                node->shape == HAAR_EDGE
+                    ? haar_feature(base, offsets, spread, HAAR_EDGE, node->weight)
+                : node->shape == HAAR_LINE
+                    ? haar_feature(base, offsets, spread, HAAR_LINE, node->weight)
+                    : haar_feature(base, offsets, spread, HAAR_CHECKER, node->weight);
             for (int half = 0; half < HALVES; half++) values[i][half] = haar_widen(narrow, half);
         }
         return haar_corner_count(node->shape);
@@ -66,7 +74,8 @@ VECTOR_INLINE int haar_node_values(const faceaa_cascade *cascade, const haar_nod
     for (int piece = 0; piece < node->piece_count; piece++) {
         const float weight = cascade->piece_weights[node->first_piece + piece] * 65536;
         for (int i = 0; i < vectors; i++) {
-            const vu16 sum = haar_feature(windows[i].base, offsets + 4 * piece, spread, HAAR_PIECES, node->weight);
+            const vu16 sum = haar_feature(windows[i].base, offsets + 4 * piece, spread, HAAR_PIECES,
+                                          node->weight);
             for (int half = 0; half < HALVES; half++)
                 values[i][half] += vf32_from_i32(vi32_from_half(vu16_splat(0), sum, half)) * weight;
         }
@@ -75,8 +84,9 @@ VECTOR_INLINE int haar_node_values(const faceaa_cascade *cascade, const haar_nod
 }
 
 /* Every lane visits every node, and counts the votes of those that it would have reached. */
-VECTOR_INLINE void haar_vote_nodes(const faceaa_cascade *cascade, const haar_stage *stage, const int32_t *offsets,
-                                   haar_windows *windows, int vectors, int spread) {
+VECTOR_INLINE void haar_vote_nodes(const faceaa_cascade *cascade, const haar_stage *stage,
+                                   const int32_t *offsets, haar_windows *windows, int vectors,
+                                   int spread) {
     vi32 reached[FACEAA_CASCADE_MAX_TREE_NODES][HAAR_MAX_VECTORS][HALVES];
     const haar_node *first = cascade->nodes + stage->first_node;
     for (const haar_node *node = first; node < first + stage->node_count; node++) {
@@ -86,8 +96,10 @@ VECTOR_INLINE void haar_vote_nodes(const faceaa_cascade *cascade, const haar_sta
         for (int i = 0; i < vectors; i++)
             for (int half = 0; half < HALVES; half++) {
                 const vi32 here = own.position ? reached[own.position][i][half] : vi32_splat(-1);
-                const vi32 below = VECTOR_MASK(vi32, values[i][half] < windows[i].norms[half] * own.threshold);
-                windows[i].sums[half] += here & (own.votes[1] + (below & (own.votes[0] - own.votes[1])));
+                const vi32 below =
+                    VECTOR_MASK(vi32, values[i][half] < windows[i].norms[half] * own.threshold);
+                windows[i].sums[half] +=
+                    here & (own.votes[1] + (below & (own.votes[0] - own.votes[1])));
                 if (own.children[0]) reached[own.children[0]][i][half] = here & below;
                 if (own.children[1]) reached[own.children[1]][i][half] = here & ~below;
             }
@@ -95,15 +107,17 @@ VECTOR_INLINE void haar_vote_nodes(const faceaa_cascade *cascade, const haar_sta
 }
 
 /* Leaves a negative sum in the windows that fail. */
-VECTOR_INLINE void haar_run_stage(const faceaa_cascade *cascade, const haar_stage *stage, const int32_t *offsets,
-                                  haar_windows *windows, int vectors, int spread) {
+VECTOR_INLINE void haar_run_stage(const faceaa_cascade *cascade, const haar_stage *stage,
+                                  const int32_t *offsets, haar_windows *windows, int vectors,
+                                  int spread) {
     const haar_stump *stumps = cascade->stumps + stage->first_stump;
     const int32_t *counts = stage->stump_counts;
     for (int i = 0; i < vectors; i++)
         for (int half = 0; half < HALVES; half++) windows[i].sums[half] = vi32_splat(stage->start);
     haar_vote_stumps(&stumps, &offsets, counts[HAAR_EDGE], HAAR_EDGE, windows, vectors, spread);
     haar_vote_stumps(&stumps, &offsets, counts[HAAR_LINE], HAAR_LINE, windows, vectors, spread);
-    haar_vote_stumps(&stumps, &offsets, counts[HAAR_CHECKER], HAAR_CHECKER, windows, vectors, spread);
+    haar_vote_stumps(&stumps, &offsets, counts[HAAR_CHECKER], HAAR_CHECKER, windows, vectors,
+                     spread);
     haar_vote_nodes(cascade, stage, offsets, windows, vectors, spread);
 }
 

@@ -18,18 +18,21 @@ VECTOR_INLINE vu32 lbp_load_fours(const uint8_t *from) {
     return fours;
 }
 
-VECTOR_INLINE vf32 lbp_phase(vu32 fours, int phase) { return vf32_from_i32((vi32)(fours >> 8 * phase & 255)); }
+VECTOR_INLINE vf32 lbp_phase(vu32 fours, int phase) {
+    return vf32_from_i32((vi32)(fours >> 8 * phase & 255));
+}
 
 /* The blended value of the pixel at `position`, and of every fourth after it. */
 VECTOR_INLINE ptrdiff_t lbp_place(const faceaa_lbp_quad *quad, ptrdiff_t position) {
     return (position & 3) * quad->phase_stride + (position >> 2);
 }
 
-VECTOR_INLINE void lbp_compare_phase(const uint8_t *centre, faceaa_lbp_quad quad, ptrdiff_t near, int phase,
-                                     int count, uint8_t *codes) {
+VECTOR_INLINE void lbp_compare_phase(const uint8_t *centre, faceaa_lbp_quad quad, ptrdiff_t near,
+                                     int phase, int count, uint8_t *codes) {
     const ptrdiff_t first = quad.first + phase;
     const ptrdiff_t nears[2] = {lbp_place(&quad, first - near), lbp_place(&quad, first + near)};
-    const ptrdiff_t fars[2] = {lbp_place(&quad, first - quad.far), lbp_place(&quad, first + quad.far)};
+    const ptrdiff_t fars[2] = {lbp_place(&quad, first - quad.far),
+                               lbp_place(&quad, first + quad.far)};
     for (ptrdiff_t i = 0; 4 * i < count; i += LANES_32) {
         const vf32 level = lbp_phase(lbp_load_fours(centre + 4 * i), phase) * quad.centre_weight;
         vu32 code = phase == 3 ? vu32_splat(0) : lbp_load_fours(codes + 4 * i) << 4;
@@ -53,8 +56,10 @@ VECTOR_INLINE void lbp_compare_quad_at(const uint8_t *centre, faceaa_lbp_quad qu
 static void lbp_compare_quad(const uint8_t *centre, const faceaa_lbp_quad *quad, int count,
                              uint8_t *codes) {
     /* At a radius of 1, both sides share their near sample. */
-    if (quad->near) lbp_compare_quad_at(centre, *quad, quad->near, count, codes);
-    else lbp_compare_quad_at(centre, *quad, 0, count, codes);
+    if (quad->near)
+        lbp_compare_quad_at(centre, *quad, quad->near, count, codes);
+    else
+        lbp_compare_quad_at(centre, *quad, 0, count, codes);
 }
 
 static void lbp_join(const uint8_t *upper, int count, uint8_t *codes) {
@@ -62,8 +67,8 @@ static void lbp_join(const uint8_t *upper, int count, uint8_t *codes) {
         vu8_store(codes + i, (vu8)(vu8_load(upper + i) << 4) | vu8_load(codes + i));
 }
 
-static void lbp_blend(const uint8_t *near, const uint8_t *far, float fraction, int count, float *blended,
-                      ptrdiff_t phase_stride) {
+static void lbp_blend(const uint8_t *near, const uint8_t *far, float fraction, int count,
+                      float *blended, ptrdiff_t phase_stride) {
     for (ptrdiff_t i = 0; 4 * i < count; i += LANES_32) {
         const vu32 from = lbp_load_fours(near + 4 * i), to = lbp_load_fours(far + 4 * i);
         for (int phase = 0; phase < 4; phase++)
@@ -93,10 +98,12 @@ static void lbp_crop(const faceaa_image *gray, faceaa_box box, uint8_t *crop) {
             memcpy(lower + x, bottom + columns[x], 2);
         }
         for (int x = 0; x < SIDE; x += LANES_32) {
-            const vi32 both = (vi32)((vu32)vi32_load_u16(lower + x) << 16) | vi32_load_u16(upper + x);
+            const vi32 both =
+                (vi32)((vu32)vi32_load_u16(lower + x) << 16) | vi32_load_u16(upper + x);
             const vi32 left = vi32_dot_pairs(both & 0xff00ff, down);
             const vi32 right = vi32_dot_pairs(both >> 8 & 0xff00ff, down);
-            const vf32 sum = vf32_from_i32(vi32_dot_pairs(left | right << 16, vi32_load(across + x)));
+            const vf32 sum =
+                vf32_from_i32(vi32_dot_pairs(left | right << 16, vi32_load(across + x)));
             vi32_store_u8(crop + x, vi32_from_f32(sum * (1.0f / (STEPS * STEPS)) + 0.5f));
         }
     }

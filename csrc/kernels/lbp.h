@@ -23,13 +23,14 @@ typedef struct {
  * of four bits, the first neighbour's the highest. */
 struct faceaa_lbp_kernels {
     /* Writes one group; with `keep`, what `codes` held becomes the group above it. */
-    void (*compare_pixels)(const uint8_t *centre, const uint8_t *const neighbours[4], int count, int keep,
-                           uint8_t *codes);
-    void (*compare_quad)(const uint8_t *centre, const faceaa_lbp_quad *quad, int count, uint8_t *codes);
+    void (*compare_pixels)(const uint8_t *centre, const uint8_t *const neighbours[4], int count,
+                           int keep, uint8_t *codes);
+    void (*compare_quad)(const uint8_t *centre, const faceaa_lbp_quad *quad, int count,
+                         uint8_t *codes);
     /* codes = upper * 16 + codes */
     void (*join)(const uint8_t *upper, int count, uint8_t *codes);
-    void (*blend)(const uint8_t *near, const uint8_t *far, float fraction, int count, float *blended,
-                  ptrdiff_t phase_stride);
+    void (*blend)(const uint8_t *near, const uint8_t *far, float fraction, int count,
+                  float *blended, ptrdiff_t phase_stride);
     void (*crop)(const faceaa_image *gray, faceaa_box box, uint8_t *crop);
 };
 FACEAA_DECLARE_KERNELS(lbp)

@@ -34,13 +34,23 @@ static void life_expand(const uint8_t *patch, faceaa_life_plane *planes) {
                     near[i][j] = (vi16)vu16_load_u8(padded + at + (i - 1) * LIFE_SIDE + j);
             const vi16 value = near[1][1] - 128, twice = near[1][1] + near[1][1];
             const vi16 across = near[1][2] - near[1][0], down = near[2][1] - near[0][1];
-            const vi16 terms[LIFE_PLANES] = {
-                across, down, value, vi16_splat(64),
-                across * x >> 3, across * y >> 3, down * x >> 3, down * y >> 3,
-                value * x >> 3, value * y >> 3, x, y,
-                near[1][0] + near[1][2] - twice, near[0][1] + near[2][1] - twice,
-                near[0][0] + near[2][2] - near[0][2] - near[2][0]};
-            for (int plane = 0; plane < LIFE_PLANES; plane++) vi16_store(planes[plane] + at, terms[plane] & inner);
+            const vi16 terms[LIFE_PLANES] = {across,
+                                             down,
+                                             value,
+                                             vi16_splat(64),
+                                             across * x >> 3,
+                                             across * y >> 3,
+                                             down * x >> 3,
+                                             down * y >> 3,
+                                             value * x >> 3,
+                                             value * y >> 3,
+                                             x,
+                                             y,
+                                             near[1][0] + near[1][2] - twice,
+                                             near[0][1] + near[2][1] - twice,
+                                             near[0][0] + near[2][2] - near[0][2] - near[2][0]};
+            for (int plane = 0; plane < LIFE_PLANES; plane++)
+                vi16_store(planes[plane] + at, terms[plane] & inner);
         }
     }
 }
@@ -69,7 +79,8 @@ static void life_dots(const int16_t *plane, const int16_t *planes, int count, in
     }
 }
 
-static void life_subtract(const int16_t *plane, const int16_t *planes, const float *weights, int16_t *residual) {
+static void life_subtract(const int16_t *plane, const int16_t *planes, const float *weights,
+                          int16_t *residual) {
     const vf32 limit = vf32_splat(LIFE_LIMIT);
     for (int at = 0; at < LIFE_AREA; at += LANES_32) {
         vf32 value = vf32_from_i32(vi32_load_i16(plane + at));

@@ -12,10 +12,21 @@
 /* The ways in which a patch of a picture can change, each to first order: a shift, an affine
  * warp, light and blur. */
 enum {
-    LIFE_SHIFT_X, LIFE_SHIFT_Y, LIFE_GAIN, LIFE_OFFSET,
-    LIFE_STRETCH_X, LIFE_SHEAR_X, LIFE_SHEAR_Y, LIFE_STRETCH_Y,
-    LIFE_GAIN_X, LIFE_GAIN_Y, LIFE_OFFSET_X, LIFE_OFFSET_Y,
-    LIFE_BLUR_X, LIFE_BLUR_Y, LIFE_BLUR_XY,
+    LIFE_SHIFT_X,
+    LIFE_SHIFT_Y,
+    LIFE_GAIN,
+    LIFE_OFFSET,
+    LIFE_STRETCH_X,
+    LIFE_SHEAR_X,
+    LIFE_SHEAR_Y,
+    LIFE_STRETCH_Y,
+    LIFE_GAIN_X,
+    LIFE_GAIN_Y,
+    LIFE_OFFSET_X,
+    LIFE_OFFSET_Y,
+    LIFE_BLUR_X,
+    LIFE_BLUR_Y,
+    LIFE_BLUR_XY,
     LIFE_PLANES
 };
 
@@ -29,7 +40,8 @@ struct faceaa_life_kernels {
     /* The dot product of `plane` with each of the first `count` planes. */
     void (*dots)(const int16_t *plane, const int16_t *planes, int count, int32_t *sums);
     /* `plane` less the weighted sum of all planes, in residual units and within the limit. */
-    void (*subtract)(const int16_t *plane, const int16_t *planes, const float *weights, int16_t *residual);
+    void (*subtract)(const int16_t *plane, const int16_t *planes, const float *weights,
+                     int16_t *residual);
 };
 FACEAA_DECLARE_KERNELS(life)
 

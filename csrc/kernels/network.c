@@ -19,14 +19,16 @@ VECTOR_INLINE void network_tile(const faceaa_layer *layer, const int16_t *const 
             for (int p = 0; p < pixels; p++) {
                 const vi32 pair = vi32_splat_pair(inputs[p] + at);
                 for (int v = 0; v < TILE_VECTORS; v++)
-                    sums[p][v] = pair_sums_add(sums[p][v], pair, vi32_load_pairs(weights + 2 * v * LANES_32));
+                    sums[p][v] = pair_sums_add(sums[p][v], pair,
+                                               vi32_load_pairs(weights + 2 * v * LANES_32));
             }
     }
     for (int p = 0; p < pixels; p++)
         for (int v = 0; v < TILE_VECTORS; v++) {
             const int first = channel + v * LANES_32;
-            values[p][v] = vf32_from_i32(pair_sums_total(sums[p][v])) * vf32_load(layer->scales + first) +
-                           vf32_load(layer->biases + first);
+            values[p][v] =
+                vf32_from_i32(pair_sums_total(sums[p][v])) * vf32_load(layer->scales + first) +
+                vf32_load(layer->biases + first);
         }
 }
 
@@ -49,26 +51,31 @@ VECTOR_INLINE void network_convolve_tiles(const faceaa_layer *shared, const int1
             network_tile(&layer, inputs, pixels, channel, values);
             for (int p = 0; p < pixels; p++)
                 for (int v = 0; v < TILE_VECTORS; v++)
-                    vi32_store_i16(output + (start + p) * layer.channels + channel + v * LANES_32,
-                                   vi32_from_f32(vf32_min(vf32_max(values[p][v] + 0.5f, zero), limit)));
+                    vi32_store_i16(
+                        output + (start + p) * layer.channels + channel + v * LANES_32,
+                        vi32_from_f32(vf32_min(vf32_max(values[p][v] + 0.5f, zero), limit)));
         }
     }
 }
 
 static void network_convolve(const faceaa_layer *layer, const int16_t *input, int16_t *output) {
-    if (layer->width * layer->height >= TILE_PIXELS) network_convolve_tiles(layer, input, output, TILE_PIXELS);
-    else network_convolve_tiles(layer, input, output, 1);
+    if (layer->width * layer->height >= TILE_PIXELS)
+        network_convolve_tiles(layer, input, output, TILE_PIXELS);
+    else
+        network_convolve_tiles(layer, input, output, 1);
 }
 
 static void network_finish(const faceaa_layer *layer, const int16_t *input, float *output) {
     for (int channel = 0; channel < layer->channels; channel += NETWORK_GROUP) {
         vf32 values[1][TILE_VECTORS];
         network_tile(layer, &input, 1, channel, values);
-        for (int v = 0; v < TILE_VECTORS; v++) vf32_store(output + channel + v * LANES_32, values[0][v]);
+        for (int v = 0; v < TILE_VECTORS; v++)
+            vf32_store(output + channel + v * LANES_32, values[0][v]);
     }
 }
 
-static void network_rescale(const uint8_t *pixels, int count, float mean, float scale, int16_t *output) {
+static void network_rescale(const uint8_t *pixels, int count, float mean, float scale,
+                            int16_t *output) {
     const vf32 limit = vf32_splat(NETWORK_LIMIT);
     for (int i = 0; i < count; i += LANES_32) {
         const vf32 value = (vf32_from_i32(vi32_load_u8(pixels + i)) - mean) * scale;

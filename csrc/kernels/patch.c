@@ -1,6 +1,7 @@
 #include "kernels/patch.h"
 
-VECTOR_INLINE void patch_sum_rows(const uint8_t *top, ptrdiff_t step, int rows, int count, uint16_t *sums) {
+VECTOR_INLINE void patch_sum_rows(const uint8_t *top, ptrdiff_t step, int rows, int count,
+                                  uint16_t *sums) {
     int x = 0;
     for (; x + LANES_16 <= count; x += LANES_16) {
         vu16 sum = vu16_load_u8(top + x);
@@ -17,7 +18,8 @@ VECTOR_INLINE void patch_sum_rows(const uint8_t *top, ptrdiff_t step, int rows, 
 static void patch_halve(uint16_t *sums, int count, int channels) {
     if (channels > 1) {
         for (int x = 0; x < count; x += channels)
-            for (int c = 0; c < channels; c++) sums[x + c] = sums[2 * x + c] + sums[2 * x + channels + c];
+            for (int c = 0; c < channels; c++)
+                sums[x + c] = sums[2 * x + c] + sums[2 * x + channels + c];
         return;
     }
     for (int x = 0; x < count; x += LANES_32) {
@@ -27,21 +29,25 @@ static void patch_halve(uint16_t *sums, int count, int channels) {
     }
 }
 
-static void patch_reduce(const faceaa_image *image, int halvings, faceaa_box cells, uint8_t *reduced,
-                         ptrdiff_t stride, uint16_t *sums) {
+static void patch_reduce(const faceaa_image *image, int halvings, faceaa_box cells,
+                         uint8_t *reduced, ptrdiff_t stride, uint16_t *sums) {
     /* Four rows of a block, evenly spread, stand for all of them. */
     const int row_bits = min_int(halvings, 2), skip = 1 << (halvings - row_bits);
     const int count = cells.width * image->channels, shift = halvings + row_bits;
     for (int y = 0; y < cells.height; y++, reduced += stride) {
-        const uint8_t *top = image->pixels + (((cells.y + y) << halvings) + skip / 2) * image->stride +
+        const uint8_t *top = image->pixels +
+                             (((cells.y + y) << halvings) + skip / 2) * image->stride +
                              (cells.x << halvings) * image->channels;
         if (!halvings) {
             memcpy(reduced, top, (size_t)count);
             continue;
         }
-        if (row_bits == 1) patch_sum_rows(top, image->stride, 2, count << halvings, sums);
-        else patch_sum_rows(top, skip * image->stride, 4, count << halvings, sums);
-        for (int left = halvings - 1; left >= 0; left--) patch_halve(sums, count << left, image->channels);
+        if (row_bits == 1)
+            patch_sum_rows(top, image->stride, 2, count << halvings, sums);
+        else
+            patch_sum_rows(top, skip * image->stride, 4, count << halvings, sums);
+        for (int left = halvings - 1; left >= 0; left--)
+            patch_halve(sums, count << left, image->channels);
         const vu16 half = vu16_splat((uint16_t)(1 << (shift - 1)));
         for (int x = 0; x < count; x += LANES_16)
             vu16_store_u8(reduced + x, (vu16)(vu16_load(sums + x) + half) >> shift);
@@ -97,8 +103,10 @@ VECTOR_INLINE void patch_sample_channels(const faceaa_image *source, faceaa_samp
 
 static void patch_sample(const faceaa_image *source, faceaa_sampling_grid grid, uint8_t *patch,
                          int width, int height) {
-    if (source->channels == 1) patch_sample_channels(source, grid, patch, width, height, 1);
-    else patch_sample_channels(source, grid, patch, width, height, 3);
+    if (source->channels == 1)
+        patch_sample_channels(source, grid, patch, width, height, 1);
+    else
+        patch_sample_channels(source, grid, patch, width, height, 3);
 }
 
 FACEAA_DEFINE_KERNELS(patch) = {patch_reduce, patch_sample};

@@ -12,18 +12,19 @@ typedef struct {
     const faceaa_image *image;
     resize_axis down;
     int width;
-    int loads;        /* of 16 source bytes for each granule of output; 0 to read pixel by pixel */
-    int32_t *lefts;   /* the first of the two source pixels of each column */
+    int loads;         /* of 16 source bytes for each granule of output; 0 to read pixel by pixel */
+    int32_t *lefts;    /* the first of the two source pixels of each column */
     uint16_t *weights; /* of the second, in 256ths */
-    int32_t *starts;  /* of each load */
-    uint8_t *picks;   /* where each load's bytes go */
+    int32_t *starts;   /* of each load */
+    uint8_t *picks;    /* where each load's bytes go */
 } resizer;
 
 static resize_axis resize_axis_of(int origin, int length, int limit, int new_length) {
     return (resize_axis){origin, length, limit, 1 / ((double)new_length / length)};
 }
 
-/* The first of two neighbouring source pixels. Outside the box, and the image, their edges repeat. */
+/* The first of two neighbouring source pixels. Outside the box, and the image, their edges repeat.
+ */
 VECTOR_INLINE int resize_tap(resize_axis axis, int index, int *weight) {
     const double position = axis.scale * (index + 0.5) - 0.5, rounder = 0x1.8p52;
     const int whole = (int)position, tap = axis.origin + min_int(whole, axis.length - 1);
@@ -34,11 +35,13 @@ VECTOR_INLINE int resize_tap(resize_axis axis, int index, int *weight) {
     return max_int(axis.limit - 2, 0);
 }
 
-static void resize_begin(resizer *self, const faceaa_image *image, faceaa_box box, int width, int height,
-                         void *scratch) {
+static void resize_begin(resizer *self, const faceaa_image *image, faceaa_box box, int width,
+                         int height, void *scratch) {
     const size_t padded = round_up((size_t)width, LANES_16);
     const resize_axis across = resize_axis_of(box.x, box.width, image->width, width);
-    *self = (resizer){.image = image, .width = width, .down = resize_axis_of(box.y, box.height, image->height, height)};
+    *self = (resizer){.image = image,
+                      .width = width,
+                      .down = resize_axis_of(box.y, box.height, image->height, height)};
     self->lefts = faceaa_carve(&scratch, padded * sizeof *self->lefts);
     self->weights = faceaa_carve(&scratch, padded * sizeof *self->weights);
     for (int x = 0, weight; x < (int)padded; x++) {
@@ -68,8 +71,8 @@ static void resize_begin(resizer *self, const faceaa_image *image, faceaa_box bo
 }
 
 /* From two source rows, of which the second weighs `weight` 256ths. */
-VECTOR_INLINE void resize_between(const resizer *self, const uint8_t *const rows[2], int weight, uint8_t *out,
-                                  int loads) {
+VECTOR_INLINE void resize_between(const resizer *self, const uint8_t *const rows[2], int weight,
+                                  uint8_t *out, int loads) {
     const resizer plan = *self; /* a copy, which the stores cannot alias */
     const int next = plan.image->width > 1;
     for (size_t x = 0; x < (size_t)plan.width; x += LANES_16) {
@@ -87,12 +90,15 @@ VECTOR_INLINE void resize_between(const resizer *self, const uint8_t *const rows
             for (int row = 0; row < 2; row++) {
                 const size_t index = x / LANES_16 * loads + load;
                 const void *from[GRANULES];
-                for (int i = 0; i < GRANULES; i++) from[i] = rows[row] + plan.starts[index * GRANULES + i];
-                pairs[row] |= (vu16)vu8_pick((vu8)vu16_load_granules(from), vu8_load(plan.picks + index * VECTOR_BYTES));
+                for (int i = 0; i < GRANULES; i++)
+                    from[i] = rows[row] + plan.starts[index * GRANULES + i];
+                pairs[row] |= (vu16)vu8_pick((vu8)vu16_load_granules(from),
+                                             vu8_load(plan.picks + index * VECTOR_BYTES));
             }
 #endif
         for (int row = 0; row < 2; row++)
-            pairs[row] = (vu16)((pairs[row] << 8) + ((pairs[row] >> 8) - (pairs[row] & 255)) * vu16_load(plan.weights + x));
+            pairs[row] = (vu16)((pairs[row] << 8) + ((pairs[row] >> 8) - (pairs[row] & 255)) *
+                                                        vu16_load(plan.weights + x));
         vu16_store_u8(out + x, vu16_mix_to_byte(pairs[0], pairs[1], weight));
     }
 }

@@ -8,7 +8,8 @@
 
 static inline size_t resize_scratch_bytes(int width) {
     enum { PIECES = 4, BYTES_A_COLUMN = 4 + 2 + 4 + 16 };
-    return round_up((size_t)width, RESIZE_PADDING) * BYTES_A_COLUMN + PIECES * faceaa_carved_bytes(0);
+    return round_up((size_t)width, RESIZE_PADDING) * BYTES_A_COLUMN +
+           PIECES * faceaa_carved_bytes(0);
 }
 
 #endif

@@ -28,7 +28,8 @@ VECTOR_INLINE vu8 upright_convert(const uint8_t *from, int bits, int limited) {
                                      (vu16)(vu8_odd(value) * 12 + 36) / 73);
 }
 
-VECTOR_INLINE void upright_run_as(const uint8_t *from, int count, int bits, int limited, uint8_t *out) {
+VECTOR_INLINE void upright_run_as(const uint8_t *from, int count, int bits, int limited,
+                                  uint8_t *out) {
     const int size = bits > 8 ? 2 : 1;
     if (count < LANES_8) {
         uint8_t padded[2 * LANES_8] = {0};
@@ -38,18 +39,23 @@ VECTOR_INLINE void upright_run_as(const uint8_t *from, int count, int bits, int 
         return;
     }
     const int last = count - LANES_8;
-    for (int x = 0; x < last; x += LANES_8) vu8_store(out + x, upright_convert(from + x * size, bits, limited));
+    for (int x = 0; x < last; x += LANES_8)
+        vu8_store(out + x, upright_convert(from + x * size, bits, limited));
     vu8_store(out + last, upright_convert(from + last * size, bits, limited));
 }
 
 static void upright_run(const faceaa_luma_plane *plane, int x, int y, int count, uint8_t *out) {
     const uint8_t *row = (const uint8_t *)plane->samples + y * plane->stride;
-    if (plane->bits > 8) upright_run_as(row + 2 * x, count, plane->bits, plane->limited_range != 0, out);
-    else if (plane->limited_range) upright_run_as(row + x, count, 8, 1, out);
-    else upright_run_as(row + x, count, 8, 0, out);
+    if (plane->bits > 8)
+        upright_run_as(row + 2 * x, count, plane->bits, plane->limited_range != 0, out);
+    else if (plane->limited_range)
+        upright_run_as(row + x, count, 8, 1, out);
+    else
+        upright_run_as(row + x, count, 8, 0, out);
 }
 
-static void upright_copy(const faceaa_luma_plane *plane, int reversed, uint8_t *out, ptrdiff_t stride) {
+static void upright_copy(const faceaa_luma_plane *plane, int reversed, uint8_t *out,
+                         ptrdiff_t stride) {
     uint8_t run[UPRIGHT_RUN];
     for (int y = 0; y < plane->height; y++) {
         if (!reversed) {
@@ -60,7 +66,8 @@ static void upright_copy(const faceaa_luma_plane *plane, int reversed, uint8_t *
             const int count = min_int(UPRIGHT_RUN, plane->width - x);
             uint8_t *to = out + y * stride + (plane->width - x - count);
             upright_run(plane, x, y, count, run);
-            for (int i = 0; i < count; i++) to[i] = run[count - 1 - i]; /* compilers vectorise this */
+            for (int i = 0; i < count; i++)
+                to[i] = run[count - 1 - i]; /* compilers vectorise this */
         }
     }
 }
@@ -80,12 +87,15 @@ static void upright_transpose(const faceaa_luma_plane *plane, uint8_t *out, ptrd
                     vu8_transpose(rows);
                     for (int i = 0; i < TRANSPOSE_ROWS; i++)
                         for (int block = 0; block < LANES_8; block += TRANSPOSE_ROWS)
-                            memcpy(&turned[block + i][y], (const uint8_t *)&rows[i] + block, TRANSPOSE_ROWS);
+                            memcpy(&turned[block + i][y], (const uint8_t *)&rows[i] + block,
+                                   TRANSPOSE_ROWS);
                 }
                 for (int i = 0; i < min_int(LANES_8, width - x); i++) {
                     uint8_t *to = out + (left + x + i) * stride + top;
-                    if (height == UPRIGHT_TILE_HEIGHT) memcpy(to, turned[i], UPRIGHT_TILE_HEIGHT);
-                    else memcpy(to, turned[i], (size_t)height);
+                    if (height == UPRIGHT_TILE_HEIGHT)
+                        memcpy(to, turned[i], UPRIGHT_TILE_HEIGHT);
+                    else
+                        memcpy(to, turned[i], (size_t)height);
                 }
             }
         }
@@ -93,27 +103,38 @@ static void upright_transpose(const faceaa_luma_plane *plane, uint8_t *out, ptrd
 }
 
 static void upright_luma(const uint8_t *restrict bgr, ptrdiff_t count, uint8_t *restrict out) {
-    enum { BLUE = 3735, GREEN = 19235, RED = 9798, BITS = 15, HALF = 1 << (BITS - 1) }; /* BT.601, as OpenCV rounds it */
+    enum {
+        BLUE = 3735,
+        GREEN = 19235,
+        RED = 9798,
+        BITS = 15,
+        HALF = 1 << (BITS - 1)
+    }; /* BT.601, as OpenCV rounds it */
     ptrdiff_t x = 0;
 #if VECTOR_PICKS_BYTES
     /* A granule takes four pixels, and reads into the two after them. */
     const vi32 first = (vi32_lane_numbers() & 3) * 3;
-    const vu8 blue_green = (vu8)((vu32)(first * 0x10001) + 0x80018000u), red = (vu8)((vu32)first + 0x80808002u);
+    const vu8 blue_green = (vu8)((vu32)(first * 0x10001) + 0x80018000u),
+              red = (vu8)((vu32)first + 0x80808002u);
     for (; x + LANES_16 + 2 <= count; x += LANES_16) {
         vi32 sums[HALVES];
         for (int half = 0; half < HALVES; half++) {
             const void *from[GRANULES];
             for (int i = 0; i < GRANULES; i++) from[i] = bgr + 3 * (x + 8 * i + 4 * half);
             const vu8 bytes = (vu8)vu16_load_granules(from);
-            sums[half] = (vi32_dot_pairs((vi32)vu8_pick(bytes, blue_green), vi32_splat(GREEN << 16 | BLUE)) +
-                          vi32_dot_pairs((vi32)vu8_pick(bytes, red), vi32_splat(RED)) + HALF) >> BITS;
+            sums[half] =
+                (vi32_dot_pairs((vi32)vu8_pick(bytes, blue_green), vi32_splat(GREEN << 16 | BLUE)) +
+                 vi32_dot_pairs((vi32)vu8_pick(bytes, red), vi32_splat(RED)) + HALF) >>
+                BITS;
         }
         fetch_line_ahead(bgr + 3 * (x + 512 < count ? x + 512 : x));
         vu16_store_u8(out + x, (vu16)vi16_join_halves(sums[0], sums[1]));
     }
 #endif
     for (; x < count; x++)
-        out[x] = (uint8_t)((BLUE * bgr[3 * x] + GREEN * bgr[3 * x + 1] + RED * bgr[3 * x + 2] + HALF) >> BITS);
+        out[x] =
+            (uint8_t)((BLUE * bgr[3 * x] + GREEN * bgr[3 * x + 1] + RED * bgr[3 * x + 2] + HALF) >>
+                      BITS);
 }
 
 FACEAA_DEFINE_KERNELS(upright) = {upright_copy, upright_transpose, upright_luma};

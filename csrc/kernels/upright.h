@@ -4,7 +4,8 @@
 #include "base/base.h"
 #include "vector/dispatch.h"
 
-/* The first two write 8-bit full-range rows, `stride` apart, which is negative to write from the bottom. */
+/* The first two write 8-bit full-range rows, `stride` apart, which is negative to write from the
+ * bottom. */
 struct faceaa_upright_kernels {
     void (*copy)(const faceaa_luma_plane *plane, int reversed, uint8_t *out, ptrdiff_t stride);
     /* The plane's columns become rows. */

@@ -5,10 +5,12 @@
 
 #include "liveness/lbp_bins.h"
 
-#define STRIP_PIXELS 2048 /* a strip's two float images and its codes stay in the first-level cache */
-#define TALLIES 4         /* neighbouring pixels often share a code; each counts in its own table */
+#define STRIP_PIXELS                                                                               \
+    2048          /* a strip's two float images and its codes stay in the first-level cache */
+#define TALLIES 4 /* neighbouring pixels often share a code; each counts in its own table */
 #define QUADS 3
-#define TIE_TOLERANCE 1e-5 /* Bob's: a neighbour within this share of the centre counts as equal */
+#define TIE_TOLERANCE 1e-5 /* Bob's: a neighbour within this share of the centre counts as equal   \
+                            */
 /* A step between two frames of a window may be this many periods. Any stream at or above the
  * model's rate has a step under 4/3 of a period; the rest allows for jitter. */
 #define LONGEST_STEP 1.45
@@ -43,12 +45,15 @@ static int margin_of(const faceaa_lbp_settings *settings, int index) {
     return max_int(max_int(settings->radius_x, settings->radius_y), radius_t);
 }
 
-static int radius_is_sound(int32_t radius) { return radius >= 1 && radius <= FACEAA_LBP_MAX_RADIUS; }
+static int radius_is_sound(int32_t radius) {
+    return radius >= 1 && radius <= FACEAA_LBP_MAX_RADIUS;
+}
 
 static int settings_are_sound(const faceaa_lbp_settings *settings) {
     int sound = radius_is_sound(settings->radius_x) && radius_is_sound(settings->radius_y) &&
                 settings->radius_count >= 0 && settings->radius_count <= FACEAA_LBP_MAX_RADII;
-    for (int i = 0; sound && i < settings->radius_count; i++) sound = radius_is_sound(settings->radii_t[i]);
+    for (int i = 0; sound && i < settings->radius_count; i++)
+        sound = radius_is_sound(settings->radii_t[i]);
     int planes = 0;
     for (int plane = 0; sound && plane < FACEAA_LBP_PLANES; plane++) {
         const int32_t points = settings->points[plane], mapping = settings->mapping[plane];
@@ -66,13 +71,15 @@ faceaa_status faceaa_lbp_create(const faceaa_lbp_settings *settings, int32_t wid
     *created = NULL;
     if (!settings_are_sound(settings)) return FACEAA_ERROR_ARGUMENT;
     int margin = margin_of(settings, 0);
-    for (int i = 1; i < settings->radius_count; i++) margin = max_int(margin, margin_of(settings, i));
+    for (int i = 1; i < settings->radius_count; i++)
+        margin = max_int(margin, margin_of(settings, i));
     if (min_int(width, height) <= 2 * margin) return FACEAA_ERROR_ARGUMENT;
     if (max_int(width, height) > FACEAA_MAX_SIDE || width * height > FACEAA_MAX_PIXELS)
         return FACEAA_ERROR_LIMIT;
 
     size_t entries = 0;
-    for (int plane = 0; plane < FACEAA_LBP_PLANES; plane++) entries += (size_t)1 << settings->points[plane];
+    for (int plane = 0; plane < FACEAA_LBP_PLANES; plane++)
+        entries += (size_t)1 << settings->points[plane];
     faceaa_lbp *lbp = calloc(1, sizeof *lbp + entries * sizeof(uint16_t));
     if (!lbp) return FACEAA_ERROR_MEMORY;
     lbp->settings = *settings;
@@ -86,7 +93,8 @@ faceaa_status faceaa_lbp_create(const faceaa_lbp_settings *settings, int32_t wid
         if (!points) continue;
         lbp->bins[plane] = table;
         lbp->bin_count[plane] = faceaa_lbp_fill_bins(points, settings->mapping[plane], table);
-        lbp->dimension += lbp->bin_count[plane] * (plane == FACEAA_LBP_XY ? 1 : settings->radius_count);
+        lbp->dimension +=
+            lbp->bin_count[plane] * (plane == FACEAA_LBP_XY ? 1 : settings->radius_count);
         table += (size_t)1 << points;
     }
     *created = lbp;
@@ -105,7 +113,8 @@ static size_t group_bytes(const faceaa_lbp *lbp) {
     return (size_t)lbp->strip_rows * lbp->width + LBP_PADDING;
 }
 static size_t blend_bytes(const faceaa_lbp *lbp) {
-    const size_t halo = (size_t)max_int(lbp->settings.radius_y * lbp->width, lbp->settings.radius_x);
+    const size_t halo =
+        (size_t)max_int(lbp->settings.radius_y * lbp->width, lbp->settings.radius_x);
     return round_up(group_bytes(lbp) + 2 * halo, FACEAA_ALIGNMENT) * sizeof(float);
 }
 static size_t tally_bytes(const faceaa_lbp *lbp) {
@@ -115,7 +124,8 @@ static size_t tally_bytes(const faceaa_lbp *lbp) {
 
 size_t faceaa_lbp_scratch_bytes(const faceaa_lbp *lbp) {
     return faceaa_carved_bytes(ring_bytes(lbp)) + 2 * faceaa_carved_bytes(blend_bytes(lbp)) +
-           2 * QUADS * faceaa_carved_bytes(group_bytes(lbp)) + 3 * faceaa_carved_bytes(tally_bytes(lbp));
+           2 * QUADS * faceaa_carved_bytes(group_bytes(lbp)) +
+           3 * faceaa_carved_bytes(tally_bytes(lbp));
 }
 
 static workspace carve_workspace(const faceaa_lbp *lbp, void *scratch) {
@@ -133,7 +143,8 @@ static workspace carve_workspace(const faceaa_lbp *lbp, void *scratch) {
     return space;
 }
 
-static void tally_short_codes(const uint8_t *restrict codes, int count, uint32_t *restrict tallies) {
+static void tally_short_codes(const uint8_t *restrict codes, int count,
+                              uint32_t *restrict tallies) {
     int x = 0;
     for (; x + 2 * TALLIES <= count; x += 2 * TALLIES)
         for (int k = 0; k < 2 * TALLIES; k++) tallies[k % TALLIES * 256 + codes[x + k]]++;
@@ -141,19 +152,20 @@ static void tally_short_codes(const uint8_t *restrict codes, int count, uint32_t
 }
 
 /* 65,536 codes are too many to fold afterwards, so these go straight to their bins. */
-static void tally_long_codes(const uint8_t *high, const uint8_t *low, int count, const uint16_t *bins,
-                             uint32_t *restrict tallies) {
+static void tally_long_codes(const uint8_t *high, const uint8_t *low, int count,
+                             const uint16_t *bins, uint32_t *restrict tallies) {
     int x = 0;
     for (; x + 2 <= count; x += 2)
         for (int k = 0; k < 2; k++) tallies[2 * bins[high[x + k] << 8 | low[x + k]] + k]++;
     if (x < count) tallies[2 * bins[high[x] << 8 | low[x]]]++;
 }
 
-static void write_histogram(const faceaa_lbp *lbp, const plane_job *job, uint32_t *tallies, int total,
-                            uint32_t *counts) {
+static void write_histogram(const faceaa_lbp *lbp, const plane_job *job, uint32_t *tallies,
+                            int total, uint32_t *counts) {
     const int points = lbp->settings.points[job->plane], bin_count = lbp->bin_count[job->plane];
     if (points == 16) {
-        for (int bin = 0; bin < bin_count; bin++) counts[bin] = tallies[2 * bin] + tallies[2 * bin + 1];
+        for (int bin = 0; bin < bin_count; bin++)
+            counts[bin] = tallies[2 * bin] + tallies[2 * bin + 1];
     } else {
         const uint16_t *bins = lbp->bins[job->plane];
         memset(counts, 0, (size_t)bin_count * sizeof *counts);
@@ -168,7 +180,8 @@ static void write_histogram(const faceaa_lbp *lbp, const plane_job *job, uint32_
         }
         counts[0] = (uint32_t)rest;
     }
-    for (int bin = 0; bin < bin_count; bin++) job->histogram[bin] = (float)(int32_t)counts[bin] / (float)total;
+    for (int bin = 0; bin < bin_count; bin++)
+        job->histogram[bin] = (float)(int32_t)counts[bin] / (float)total;
 }
 
 static int uses_quad(const faceaa_lbp_settings *settings, int plane, int quad) {
@@ -178,11 +191,13 @@ static int uses_quad(const faceaa_lbp_settings *settings, int plane, int quad) {
 /* Interpolates along the rows of the planes once for XT and YT together, then along each one's
  * columns. `rows[r]` is the image r rows from the centre's. */
 static void compare_quads(const faceaa_lbp *lbp, const workspace *space, const uint8_t *const *rows,
-                          int row_radius, const plane_job *jobs, int job_count, ptrdiff_t start, int count) {
+                          int row_radius, const plane_job *jobs, int job_count, ptrdiff_t start,
+                          int count) {
     const struct faceaa_lbp_kernels *kernels = faceaa_lbp_kernels();
     const ptrdiff_t phase_stride = (ptrdiff_t)(blend_bytes(lbp) / sizeof(float) / 4);
     int halo = 0;
-    for (int j = 0; j < job_count; j++) halo = max_int(halo, jobs[j].column_radius * (int)jobs[j].column_step);
+    for (int j = 0; j < job_count; j++)
+        halo = max_int(halo, jobs[j].column_radius * (int)jobs[j].column_step);
     for (int quad = 0; quad < QUADS; quad++) {
         const int row = (int)(row_radius * SINES[quad]);
         const float down = (float)(row_radius * SINES[quad] - row);
@@ -190,28 +205,35 @@ static void compare_quads(const faceaa_lbp *lbp, const workspace *space, const u
             if (!uses_quad(&lbp->settings, jobs[j].plane, quad)) continue;
             if (!blended++) {
                 for (int side = -1; side <= 1; side += 2)
-                    kernels->blend(rows[side * row] + start - halo, rows[side * (row + 1)] + start - halo, down,
-                                   count + 2 * halo, side < 0 ? space->before : space->after, phase_stride);
+                    kernels->blend(rows[side * row] + start - halo,
+                                   rows[side * (row + 1)] + start - halo, down, count + 2 * halo,
+                                   side < 0 ? space->before : space->after, phase_stride);
             }
             const double position = jobs[j].column_radius * SINES[QUADS - 1 - quad];
             const int column = (int)position;
             const double across = position - column;
-            const faceaa_lbp_quad samples = {
-                space->before, space->after, phase_stride, halo,
-                column * jobs[j].column_step, (column + 1) * jobs[j].column_step,
-                (float)((1 - across) / across), (float)(1 / (across * (1 + TIE_TOLERANCE)))};
+            const faceaa_lbp_quad samples = {space->before,
+                                             space->after,
+                                             phase_stride,
+                                             halo,
+                                             column * jobs[j].column_step,
+                                             (column + 1) * jobs[j].column_step,
+                                             (float)((1 - across) / across),
+                                             (float)(1 / (across * (1 + TIE_TOLERANCE)))};
             kernels->compare_quad(rows[0] + start, &samples, count, space->groups[j][quad]);
         }
     }
 }
 
 /* Returns the low bytes of the codes. With 16 points, groups[1] is left with the high bytes. */
-static uint8_t *finish_codes(const faceaa_lbp *lbp, uint8_t *const *groups, const uint8_t *const *rows,
-                             int row_radius, const plane_job *job, ptrdiff_t start, int count) {
+static uint8_t *finish_codes(const faceaa_lbp *lbp, uint8_t *const *groups,
+                             const uint8_t *const *rows, int row_radius, const plane_job *job,
+                             ptrdiff_t start, int count) {
     const struct faceaa_lbp_kernels *kernels = faceaa_lbp_kernels();
     const int points = lbp->settings.points[job->plane];
     const ptrdiff_t side = job->column_radius * job->column_step;
-    const uint8_t *centre = rows[0] + start, *up = rows[-row_radius] + start, *down = rows[row_radius] + start;
+    const uint8_t *centre = rows[0] + start, *up = rows[-row_radius] + start,
+                  *down = rows[row_radius] + start;
     uint8_t *low = groups[points == 16 ? 2 : 1];
     if (points == 16) kernels->join(groups[0], count, groups[1]);
     if (points == 8 && !lbp->settings.circular[job->plane]) {
@@ -223,21 +245,27 @@ static uint8_t *finish_codes(const faceaa_lbp *lbp, uint8_t *const *groups, cons
     return low;
 }
 
-static void describe_planes(const faceaa_lbp *lbp, const workspace *space, const uint8_t *const *rows,
-                            int row_radius, int margin, plane_job *jobs, int job_count) {
+static void describe_planes(const faceaa_lbp *lbp, const workspace *space,
+                            const uint8_t *const *rows, int row_radius, int margin, plane_job *jobs,
+                            int job_count) {
     const int width = lbp->width, columns = width - 2 * margin, end = lbp->height - margin;
     for (int j = 0; j < job_count; j++) memset(space->tallies[j], 0, tally_bytes(lbp));
     for (int top = margin; top < end; top += lbp->strip_rows) {
-        const int strip_rows = min_int(lbp->strip_rows, end - top), count = strip_rows * width - 2 * margin;
+        const int strip_rows = min_int(lbp->strip_rows, end - top),
+                  count = strip_rows * width - 2 * margin;
         const ptrdiff_t start = (ptrdiff_t)top * width + margin;
         compare_quads(lbp, space, rows, row_radius, jobs, job_count, start, count);
         for (int j = 0; j < job_count; j++) {
-            const uint8_t *low = finish_codes(lbp, space->groups[j], rows, row_radius, jobs + j, start, count);
-            const uint8_t *high = lbp->settings.points[jobs[j].plane] == 16 ? space->groups[j][1] : NULL;
+            const uint8_t *low =
+                finish_codes(lbp, space->groups[j], rows, row_radius, jobs + j, start, count);
+            const uint8_t *high =
+                lbp->settings.points[jobs[j].plane] == 16 ? space->groups[j][1] : NULL;
             const uint16_t *bins = lbp->bins[jobs[j].plane];
             for (int at = 0; at < count; at += width) {
-                if (high) tally_long_codes(high + at, low + at, columns, bins, space->tallies[j]);
-                else tally_short_codes(low + at, columns, space->tallies[j]);
+                if (high)
+                    tally_long_codes(high + at, low + at, columns, bins, space->tallies[j]);
+                else
+                    tally_short_codes(low + at, columns, space->tallies[j]);
                 for (int x = 0; jobs[j].bins && x < columns; x++)
                     *jobs[j].bins++ = bins[(high ? high[at + x] << 8 : 0) | low[at + x]];
             }
@@ -254,14 +282,15 @@ static uint16_t *take_bins(const faceaa_lbp *lbp, int margin, uint16_t **bins) {
 }
 
 /* `frames[t]` is the frame t steps from the centre. */
-static void describe_window(const faceaa_lbp *lbp, const workspace *space, const uint8_t *const *frames,
-                            float *features, uint16_t **bins) {
+static void describe_window(const faceaa_lbp *lbp, const workspace *space,
+                            const uint8_t *const *frames, float *features, uint16_t **bins) {
     const faceaa_lbp_settings *settings = &lbp->settings;
     if (settings->points[FACEAA_LBP_XY]) {
         const uint8_t *rows[2 * FACEAA_LBP_MAX_RADIUS + 1];
         const int radius = settings->radius_y, margin = margin_of(settings, 0);
         for (int r = -radius; r <= radius; r++) rows[radius + r] = frames[0] + r * lbp->width;
-        plane_job job = {FACEAA_LBP_XY, settings->radius_x, 1, features, take_bins(lbp, margin, bins)};
+        plane_job job = {FACEAA_LBP_XY, settings->radius_x, 1, features,
+                         take_bins(lbp, margin, bins)};
         describe_planes(lbp, space, rows + radius, radius, margin, &job, 1);
     }
     float *xt = features + lbp->bin_count[FACEAA_LBP_XY];
@@ -271,17 +300,19 @@ static void describe_window(const faceaa_lbp *lbp, const workspace *space, const
         plane_job jobs[2];
         int count = 0;
         if (settings->points[FACEAA_LBP_XT])
-            jobs[count++] = (plane_job){FACEAA_LBP_XT, settings->radius_x, 1,
-                                        xt + i * lbp->bin_count[FACEAA_LBP_XT], take_bins(lbp, margin, bins)};
+            jobs[count++] =
+                (plane_job){FACEAA_LBP_XT, settings->radius_x, 1,
+                            xt + i * lbp->bin_count[FACEAA_LBP_XT], take_bins(lbp, margin, bins)};
         if (settings->points[FACEAA_LBP_YT])
-            jobs[count++] = (plane_job){FACEAA_LBP_YT, settings->radius_y, lbp->width,
-                                        yt + i * lbp->bin_count[FACEAA_LBP_YT], take_bins(lbp, margin, bins)};
+            jobs[count++] =
+                (plane_job){FACEAA_LBP_YT, settings->radius_y, lbp->width,
+                            yt + i * lbp->bin_count[FACEAA_LBP_YT], take_bins(lbp, margin, bins)};
         if (count) describe_planes(lbp, space, frames, settings->radii_t[i], margin, jobs, count);
     }
 }
 
-void faceaa_lbp_describe(const faceaa_lbp *lbp, const uint8_t *volume, size_t frame_count, void *scratch,
-                         float *features, uint16_t *bins) {
+void faceaa_lbp_describe(const faceaa_lbp *lbp, const uint8_t *volume, size_t frame_count,
+                         void *scratch, float *features, uint16_t *bins) {
     const workspace space = carve_workspace(lbp, scratch);
     const size_t pixels = (size_t)lbp->width * lbp->height, length = 2 * (size_t)lbp->reach + 1;
     const uint8_t *window[2 * FACEAA_LBP_MAX_RADIUS + 1] = {0};

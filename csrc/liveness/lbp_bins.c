@@ -9,13 +9,18 @@ static const uint8_t NEIGHBOURS_8[] = {0, 2, 6, 4, 1, 3, 5, 7};
 static const uint8_t NEIGHBOURS_16[] = {15, 5, 13, 7, 0, 4, 12, 8, 1, 3, 11, 9, 2, 6, 10, 14};
 
 /* Neighbour 0 is the highest bit, so turning right moves each bit to the next neighbour. */
-static unsigned turned(unsigned pattern, int points) { return pattern >> 1 | (pattern & 1) << (points - 1); }
+static unsigned turned(unsigned pattern, int points) {
+    return pattern >> 1 | (pattern & 1) << (points - 1);
+}
 
 /* Where the kernels' code for a pattern is. */
 static unsigned code_of(unsigned pattern, int points) {
-    const uint8_t *neighbours = points == 4 ? NEIGHBOURS_4 : points == 8 ? NEIGHBOURS_8 : NEIGHBOURS_16;
+    const uint8_t *neighbours = points == 4   ? NEIGHBOURS_4
+                                : points == 8 ? NEIGHBOURS_8
+                                              : NEIGHBOURS_16;
     unsigned code = 0;
-    for (int bit = 0; bit < points; bit++) code = code << 1 | (pattern >> (points - 1 - neighbours[bit]) & 1);
+    for (int bit = 0; bit < points; bit++)
+        code = code << 1 | (pattern >> (points - 1 - neighbours[bit]) & 1);
     return code;
 }
 

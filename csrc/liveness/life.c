@@ -5,18 +5,20 @@
 
 #include "liveness/life_change.h"
 
-#define LOOK_SECONDS 0.035      /* lids stay down for about 0.1 s, so frames closer than this add nothing */
-#define KEEP_SECONDS 0.19       /* between two kept looks: every frame at 5 fps */
-#define CLOSING_SECONDS 0.1     /* the time that lids take to fall */
-#define BLINK_SECONDS 0.7       /* the longest that they stay down in a slow blink */
-#define MOVEMENT_SECONDS 3.0    /* from one movement to the next: about a line of reading */
+#define LOOK_SECONDS                                                                               \
+    0.035 /* lids stay down for about 0.1 s, so frames closer than this add nothing */
+#define KEEP_SECONDS 0.19    /* between two kept looks: every frame at 5 fps */
+#define CLOSING_SECONDS 0.1  /* the time that lids take to fall */
+#define BLINK_SECONDS 0.7    /* the longest that they stay down in a slow blink */
+#define MOVEMENT_SECONDS 3.0 /* from one movement to the next: about a line of reading */
 
 enum { KEPT_LOOKS = 8 };
 /* Slow movements show only against these older looks, counted back from the newest. */
 static const int SLOW_LAGS[] = {2, KEPT_LOOKS - 1};
 
 #define BIT(output) (1u << (output))
-#define EYES_MOVED (BIT(LIFE_LID_FELL) | BIT(LIFE_LID_ROSE) | BIT(LIFE_IRIS_WENT_LEFT) | BIT(LIFE_IRIS_WENT_RIGHT))
+#define EYES_MOVED                                                                                 \
+    (BIT(LIFE_LID_FELL) | BIT(LIFE_LID_ROSE) | BIT(LIFE_IRIS_WENT_LEFT) | BIT(LIFE_IRIS_WENT_RIGHT))
 
 typedef struct {
     uint8_t patches[LIFE_PARTS][LIFE_AREA];
@@ -30,8 +32,9 @@ typedef struct {
 } region;
 
 enum { EYES, LIPS, REGIONS };
-static const region REGION[REGIONS] = {{LIFE_LEFT_EYE, LIFE_RIGHT_EYE, EYES_MOVED, FACEAA_SIGN_GAZE},
-                                       {LIFE_MOUTH, LIFE_MOUTH, BIT(LIFE_LIPS_MOVED), FACEAA_SIGN_MOUTH}};
+static const region REGION[REGIONS] = {
+    {LIFE_LEFT_EYE, LIFE_RIGHT_EYE, EYES_MOVED, FACEAA_SIGN_GAZE},
+    {LIFE_MOUTH, LIFE_MOUTH, BIT(LIFE_LIPS_MOVED), FACEAA_SIGN_MOUTH}};
 
 struct faceaa_life {
     const faceaa_life_model *model;
@@ -65,8 +68,10 @@ faceaa_status faceaa_life_model_load(const void *bytes, size_t size, faceaa_life
             network->channels != LIFE_CHANNELS || network->output_count < LIFE_OUTPUTS)
             status = FACEAA_ERROR_DAMAGED;
     }
-    if (status) faceaa_life_model_free(model);
-    else *loaded = model;
+    if (status)
+        faceaa_life_model_free(model);
+    else
+        *loaded = model;
     return status;
 }
 
@@ -78,8 +83,8 @@ void faceaa_life_model_free(faceaa_life_model *model) {
 faceaa_status faceaa_life_create(const faceaa_life_model *model, faceaa_life **created) {
     *created = NULL;
     if (!model) return FACEAA_ERROR_ARGUMENT;
-    faceaa_life *life =
-        calloc(1, sizeof *life + faceaa_life_scratch_bytes() + faceaa_network_scratch_bytes(&model->network));
+    faceaa_life *life = calloc(1, sizeof *life + faceaa_life_scratch_bytes() +
+                                      faceaa_network_scratch_bytes(&model->network));
     if (!life) return FACEAA_ERROR_MEMORY;
     life->model = model;
     life->scratch = life + 1;
@@ -101,17 +106,20 @@ static const look *kept_look(const faceaa_life *life, int lag) {
     return life->kept + (life->newest + KEPT_LOOKS - lag) % KEPT_LOOKS;
 }
 
-static void take_look(faceaa_life *life, const moment *now, faceaa_life_part first, faceaa_life_part last,
-                      look *taken) {
+static void take_look(faceaa_life *life, const moment *now, faceaa_life_part first,
+                      faceaa_life_part last, look *taken) {
     for (faceaa_life_part part = first; part <= last; part++)
         faceaa_life_sample(now->gray, now->face, part, taken->patches[part], life->scratch);
     taken->time = now->time;
 }
 
 /* Those of the `wanted` outputs that every part of the region shows, since an earlier look. */
-static unsigned changes(faceaa_life *life, const moment *now, int where, const look *before, unsigned wanted) {
-    for (faceaa_life_part part = REGION[where].first; part <= REGION[where].last && wanted; part++) {
-        if (!faceaa_life_change(before->patches[part], now->gray, now->face, part, life->input, life->scratch))
+static unsigned changes(faceaa_life *life, const moment *now, int where, const look *before,
+                        unsigned wanted) {
+    for (faceaa_life_part part = REGION[where].first; part <= REGION[where].last && wanted;
+         part++) {
+        if (!faceaa_life_change(before->patches[part], now->gray, now->face, part, life->input,
+                                life->scratch))
             return 0;
         const float *odds = faceaa_network_run(&life->model->network, life->input, life->scratch);
         for (int output = 0; output < LIFE_OUTPUTS; output++)
@@ -125,7 +133,8 @@ static unsigned changes(faceaa_life *life, const moment *now, int where, const l
 static unsigned note_movement(faceaa_life *life, const moment *now, int where, const look *before) {
     const region *moved = REGION + where;
     look *ends = life->movements[where];
-    if (now->time - ends[1].time <= MOVEMENT_SECONDS && changes(life, now, where, ends + 1, moved->outputs) &&
+    if (now->time - ends[1].time <= MOVEMENT_SECONDS &&
+        changes(life, now, where, ends + 1, moved->outputs) &&
         changes(life, now, where, ends, moved->outputs))
         return moved->sign;
     ends[0] = *before;
@@ -134,7 +143,8 @@ static unsigned note_movement(faceaa_life *life, const moment *now, int where, c
 }
 
 static unsigned watch_eyes(faceaa_life *life, const moment *now) {
-    if (now->time - life->shut.time <= BLINK_SECONDS && changes(life, now, EYES, &life->shut, BIT(LIFE_EYE_OPENED)))
+    if (now->time - life->shut.time <= BLINK_SECONDS &&
+        changes(life, now, EYES, &life->shut, BIT(LIFE_EYE_OPENED)))
         return FACEAA_SIGN_BLINK;
     const look *before = kept_look(life, now->time - kept_look(life, 0)->time < CLOSING_SECONDS);
     if (isinf(before->time)) return 0;
@@ -149,11 +159,14 @@ static unsigned watch_region(faceaa_life *life, const moment *now, int where, in
     return note_movement(life, now, where, before);
 }
 
-unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const faceaa_face *face, double time) {
+unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const faceaa_face *face,
+                            double time) {
     if (faceaa_check_image(gray, 1) || !isfinite(time)) return 0;
     const double elapsed = time - life->last_time;
-    if (face->track != life->track || elapsed < 0 || elapsed > FACEAA_LONGEST_GAP_SECONDS) faceaa_life_reset(life);
-    else if (elapsed < LOOK_SECONDS) return 0;
+    if (face->track != life->track || elapsed < 0 || elapsed > FACEAA_LONGEST_GAP_SECONDS)
+        faceaa_life_reset(life);
+    else if (elapsed < LOOK_SECONDS)
+        return 0;
     life->track = face->track;
     life->last_time = time;
 

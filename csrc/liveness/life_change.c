@@ -29,7 +29,8 @@ typedef struct {
 } workspace;
 
 size_t faceaa_life_scratch_bytes(void) {
-    return faceaa_carved_bytes(sizeof(workspace)) + faceaa_patch_scratch_bytes(LIFE_SIDE, LIFE_SIDE, 1);
+    return faceaa_carved_bytes(sizeof(workspace)) +
+           faceaa_patch_scratch_bytes(LIFE_SIDE, LIFE_SIDE, 1);
 }
 
 static faceaa_point between(const faceaa_face *face, int first, int second) {
@@ -39,9 +40,10 @@ static faceaa_point between(const faceaa_face *face, int first, int second) {
 
 /* Only corners place a patch, as they stay put while lids and lips move. */
 static faceaa_similarity placement(const faceaa_face *face, faceaa_life_part part) {
-    const faceaa_point centres[LIFE_PARTS] = {between(face, FACEAA_LEFT_EYE_OUTER, FACEAA_LEFT_EYE_INNER),
-                                              between(face, FACEAA_RIGHT_EYE_OUTER, FACEAA_RIGHT_EYE_INNER),
-                                              between(face, FACEAA_MOUTH_LEFT, FACEAA_MOUTH_RIGHT)};
+    const faceaa_point centres[LIFE_PARTS] = {
+        between(face, FACEAA_LEFT_EYE_OUTER, FACEAA_LEFT_EYE_INNER),
+        between(face, FACEAA_RIGHT_EYE_OUTER, FACEAA_RIGHT_EYE_INNER),
+        between(face, FACEAA_MOUTH_LEFT, FACEAA_MOUTH_RIGHT)};
     const float scale = part == LIFE_MOUTH ? MOUTH_PATCH_SCALE : EYE_PATCH_SCALE;
     faceaa_similarity map = {(centres[LIFE_RIGHT_EYE].x - centres[LIFE_LEFT_EYE].x) / scale,
                              (centres[LIFE_RIGHT_EYE].y - centres[LIFE_LEFT_EYE].y) / scale,
@@ -61,11 +63,14 @@ void faceaa_life_sample(const faceaa_image *gray, const faceaa_face *face, facea
 static void factorise(workspace *work) {
     for (int row = 0; row < LIFE_PLANES; row++) {
         int32_t sums[LIFE_PLANES];
-        faceaa_life_kernels()->dots(work->planes[row], (const int16_t *)work->planes, row + 1, sums);
+        faceaa_life_kernels()->dots(work->planes[row], (const int16_t *)work->planes, row + 1,
+                                    sums);
         for (int column = 0; column <= row; column++) {
             double value = column < row ? sums[column] : sums[row] * 1.0001 + LIFE_AREA;
-            for (int k = 0; k < column; k++) value -= work->factor[row][k] * work->factor[column][k];
-            work->factor[row][column] = column < row ? value * work->factor[column][column] : 1 / sqrt(value);
+            for (int k = 0; k < column; k++)
+                value -= work->factor[row][k] * work->factor[column][k];
+            work->factor[row][column] =
+                column < row ? value * work->factor[column][column] : 1 / sqrt(value);
         }
     }
 }
@@ -87,7 +92,8 @@ static void fit(const workspace *work, float *weights) {
 }
 
 /* Moves the patch until it lies on the earlier one, and leaves what the planes cannot explain. */
-static void register_patch(workspace *work, const faceaa_image *gray, faceaa_similarity map, void *scratch) {
+static void register_patch(workspace *work, const faceaa_image *gray, faceaa_similarity map,
+                           void *scratch) {
     float weights[LIFE_PLANES];
     for (int sampling = 0; sampling < MOST_SAMPLINGS; sampling++) {
         faceaa_sample_patch(gray, map, work->patch, LIFE_SIDE, LIFE_SIDE, scratch);
@@ -95,13 +101,15 @@ static void register_patch(workspace *work, const faceaa_image *gray, faceaa_sim
         fit(work, weights);
         /* The gradients span two pixels. A low gain is more often a poor fit than a fade. */
         const float scale = -2 / clamp_float(weights[LIFE_GAIN], 0.7f, 4);
-        const faceaa_point shift = {clamp_float(weights[LIFE_SHIFT_X] * scale, -LONGEST_SHIFT, LONGEST_SHIFT),
-                                    clamp_float(weights[LIFE_SHIFT_Y] * scale, -LONGEST_SHIFT, LONGEST_SHIFT)};
+        const faceaa_point shift = {
+            clamp_float(weights[LIFE_SHIFT_X] * scale, -LONGEST_SHIFT, LONGEST_SHIFT),
+            clamp_float(weights[LIFE_SHIFT_Y] * scale, -LONGEST_SHIFT, LONGEST_SHIFT)};
         if (shift.x * shift.x + shift.y * shift.y < SETTLED_SHIFT * SETTLED_SHIFT) break;
         const faceaa_point corner = faceaa_similarity_apply(map, shift);
         map.x0 = corner.x, map.y0 = corner.y;
     }
-    faceaa_life_kernels()->subtract(work->now, (const int16_t *)work->planes, weights, work->residual);
+    faceaa_life_kernels()->subtract(work->now, (const int16_t *)work->planes, weights,
+                                    work->residual);
 }
 
 int faceaa_life_change(const uint8_t *before, const faceaa_image *gray, const faceaa_face *face,
@@ -116,7 +124,8 @@ int faceaa_life_change(const uint8_t *before, const faceaa_image *gray, const fa
     for (int y = MIDDLE_TOP; y < MIDDLE_TOP + MIDDLE_ROWS; y++)
         for (int x = MIDDLE_LEFT; x < MIDDLE_LEFT + MIDDLE_COLUMNS; x++)
             middle += work->residual[y * LIFE_SIDE + x] * work->residual[y * LIFE_SIDE + x];
-    const int inner_area = (LIFE_SIDE - 2) * (LIFE_SIDE - 2), middle_area = MIDDLE_ROWS * MIDDLE_COLUMNS;
+    const int inner_area = (LIFE_SIDE - 2) * (LIFE_SIDE - 2),
+              middle_area = MIDDLE_ROWS * MIDDLE_COLUMNS;
     const float change = sqrtf((float)middle / (float)middle_area);
     const float around = sqrtf((float)(whole - middle) / (float)(inner_area - middle_area));
     if (change <= LEAST_CONCENTRATION[part] * around) return 0;
@@ -130,7 +139,8 @@ int faceaa_life_change(const uint8_t *before, const faceaa_image *gray, const fa
     for (int at = 0; at < LIFE_AREA; at++, input += LIFE_CHANNELS) {
         input[0] = work->standardised[0][at];
         input[1] = work->standardised[1][at];
-        input[2] = (int16_t)clamp_int(work->residual[at] * scale / 256, -NETWORK_LIMIT, NETWORK_LIMIT);
+        input[2] =
+            (int16_t)clamp_int(work->residual[at] * scale / 256, -NETWORK_LIMIT, NETWORK_LIMIT);
     }
     return 1;
 }

@@ -9,8 +9,14 @@ typedef enum { LIFE_LEFT_EYE, LIFE_RIGHT_EYE, LIFE_MOUTH, LIFE_PARTS } faceaa_li
 
 /* The network's outputs, as log-odds. Left and right are those of the picture. */
 enum {
-    LIFE_LID_FELL, LIFE_LID_ROSE, LIFE_IRIS_WENT_LEFT, LIFE_IRIS_WENT_RIGHT,
-    LIFE_EYE_SHUT, LIFE_EYE_OPENED, LIFE_LIPS_MOVED, LIFE_OUTPUTS
+    LIFE_LID_FELL,
+    LIFE_LID_ROSE,
+    LIFE_IRIS_WENT_LEFT,
+    LIFE_IRIS_WENT_RIGHT,
+    LIFE_EYE_SHUT,
+    LIFE_EYE_OPENED,
+    LIFE_LIPS_MOVED,
+    LIFE_OUTPUTS
 };
 
 #define LIFE_CHANNELS 3 /* of the network's input: before, now, and the unexplained change */

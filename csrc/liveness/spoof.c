@@ -10,10 +10,11 @@
 /* Windows closer together than this are near copies, so frames between them can be skipped. */
 #define BURST_SECONDS 0.25
 /* These are design choices, in seconds of full evidence; no real attack footage was at hand. */
-#define ATTACK_SECONDS 2.0f  /* long enough to ride out a turn of the head or a change of exposure */
-#define LIVE_SECONDS 0.7f    /* three bursts, so that one lucky window proves nothing */
+#define ATTACK_SECONDS 2.0f /* long enough to ride out a turn of the head or a change of exposure  \
+                             */
+#define LIVE_SECONDS 0.7f   /* three bursts, so that one lucky window proves nothing */
 #define MOST_CREDIT_SECONDS 1.0f
-#define FRESH_SECONDS 1.0    /* how long a live verdict outlasts the end of the window after it */
+#define FRESH_SECONDS 1.0 /* how long a live verdict outlasts the end of the window after it */
 
 /* The surroundings of the face in a frame that came before its window's centre. */
 typedef struct {
@@ -41,7 +42,8 @@ struct faceaa_spoof {
     float credit_seconds, attack_seconds;
 };
 
-static faceaa_status score_linearly(void *context, const float *features, int32_t dimension, float *score) {
+static faceaa_status score_linearly(void *context, const float *features, int32_t dimension,
+                                    float *score) {
     const faceaa_spoof *check = context;
     double sum = check->settings.bias;
     for (int i = 0; i < dimension; i++) sum += (double)check->weights[i] * features[i];
@@ -72,8 +74,9 @@ static faceaa_status allocate(faceaa_spoof *check) {
 faceaa_status faceaa_spoof_create(const faceaa_spoof_settings *settings, faceaa_spoof_scorer scorer,
                                   void *context, faceaa_spoof **created) {
     *created = NULL;
-    if (!(settings->frame_rate >= 1 && settings->frame_rate <= 1000 && isfinite(settings->threshold) &&
-          settings->score_scale > 0 && isfinite(settings->score_scale)))
+    if (!(settings->frame_rate >= 1 && settings->frame_rate <= 1000 &&
+          isfinite(settings->threshold) && settings->score_scale > 0 &&
+          isfinite(settings->score_scale)))
         return FACEAA_ERROR_ARGUMENT;
     faceaa_spoof *check = calloc(1, sizeof *check);
     if (!check) return FACEAA_ERROR_MEMORY;
@@ -82,25 +85,29 @@ faceaa_status faceaa_spoof_create(const faceaa_spoof_settings *settings, faceaa_
     check->context = context;
     faceaa_spoof_reset(check);
     const faceaa_status status = allocate(check);
-    if (status) faceaa_spoof_free(check);
-    else *created = check;
+    if (status)
+        faceaa_spoof_free(check);
+    else
+        *created = check;
     return status;
 }
 
-faceaa_status faceaa_spoof_load(const void *bytes, size_t size, faceaa_spoof_scorer scorer, void *context,
-                                faceaa_spoof **check) {
+faceaa_status faceaa_spoof_load(const void *bytes, size_t size, faceaa_spoof_scorer scorer,
+                                void *context, faceaa_spoof **check) {
     *check = NULL;
     faceaa_pack pack;
     faceaa_status status = faceaa_pack_open(&pack, bytes, size, "spoof", SPOOF_VERSION);
     if (status) return status;
     faceaa_spoof_settings settings = {0};
-    const void *lbp = faceaa_pack_exact(&pack, "lbp", FACEAA_I32, sizeof settings.lbp / sizeof(int32_t));
+    const void *lbp =
+        faceaa_pack_exact(&pack, "lbp", FACEAA_I32, sizeof settings.lbp / sizeof(int32_t));
     const int32_t *dimension = faceaa_pack_exact(&pack, "dimension", FACEAA_I32, 1);
     const float *rule = faceaa_pack_exact(&pack, "rule", FACEAA_F32, 3);
     size_t count;
     const float *linear = faceaa_pack_find(&pack, "linear", FACEAA_F32, &count);
     status = FACEAA_ERROR_DAMAGED;
-    if (lbp && dimension && rule && *dimension > 0 && (!linear || count == (size_t)*dimension + 1)) {
+    if (lbp && dimension && rule && *dimension > 0 &&
+        (!linear || count == (size_t)*dimension + 1)) {
         memcpy(&settings.lbp, lbp, sizeof settings.lbp);
         settings.frame_rate = rule[0];
         settings.threshold = rule[1];
@@ -145,7 +152,8 @@ static faceaa_status keep_region(faceaa_spoof *check, const faceaa_image *gray, 
     faceaa_lbp_fit_box(&box, gray->width, gray->height);
     uint8_t *pixels = check->region_memory + check->taken * check->region_bytes;
     for (int y = 0; y < box.height; y++)
-        memcpy(pixels + y * box.width, gray->pixels + (box.y + y) * gray->stride + box.x, (size_t)box.width);
+        memcpy(pixels + y * box.width, gray->pixels + (box.y + y) * gray->stride + box.x,
+               (size_t)box.width);
     check->regions[check->taken] = (kept_region){box, pixels};
     return FACEAA_OK;
 }
@@ -156,9 +164,11 @@ static int crop_kept_regions(faceaa_spoof *check) {
         const faceaa_box kept = check->regions[t].box;
         const faceaa_box box = {check->box.x - kept.x, check->box.y - kept.y, check->box.width,
                                 check->box.height};
-        if (box.x < 0 || box.y < 0 || box.x + box.width > kept.width || box.y + box.height > kept.height)
+        if (box.x < 0 || box.y < 0 || box.x + box.width > kept.width ||
+            box.y + box.height > kept.height)
             return 0;
-        const faceaa_image region = {check->regions[t].pixels, kept.width, kept.width, kept.height, 1};
+        const faceaa_image region = {check->regions[t].pixels, kept.width, kept.width, kept.height,
+                                     1};
         faceaa_lbp_crop(&region, box, check->crops + t * CROP_BYTES);
     }
     return 1;
@@ -172,21 +182,25 @@ static faceaa_status score_window(faceaa_spoof *check, double time) {
     faceaa_lbp_describe(check->lbp, check->crops, (size_t)(2 * check->reach + 1), check->scratch,
                         check->features, NULL);
     float score = NAN;
-    const faceaa_status status = check->scorer(check->context, check->features, check->settings.dimension, &score);
+    const faceaa_status status =
+        check->scorer(check->context, check->features, check->settings.dimension, &score);
     if (status || !isfinite(score)) return status ? status : FACEAA_ERROR_CALLBACK;
 
     /* A window speaks for the time since the last, but not for a pause, and never decides alone. */
-    const double usual = fmax(BURST_SECONDS, window_seconds(check)), elapsed = time - check->scored_time;
+    const double usual = fmax(BURST_SECONDS, window_seconds(check)),
+                 elapsed = time - check->scored_time;
     const float seconds = (float)fmin(elapsed < 1.5 * usual ? elapsed : usual, 0.9 * LIVE_SECONDS);
     const float evidence =
-        seconds * clamp_float((score - check->settings.threshold) / check->settings.score_scale, -1, 1);
+        seconds *
+        clamp_float((score - check->settings.threshold) / check->settings.score_scale, -1, 1);
     check->credit_seconds = clamp_float(check->credit_seconds + evidence, 0, MOST_CREDIT_SECONDS);
     check->attack_seconds = clamp_float(check->attack_seconds - evidence, 0, ATTACK_SECONDS);
     check->scored_time = time;
     return FACEAA_OK;
 }
 
-static faceaa_status take_frame(faceaa_spoof *check, const faceaa_image *gray, faceaa_box box, double time) {
+static faceaa_status take_frame(faceaa_spoof *check, const faceaa_image *gray, faceaa_box box,
+                                double time) {
     if (!check->taken) check->next_burst_time = time + BURST_SECONDS;
     check->taken_time = time;
     if (check->taken < check->reach) {
@@ -214,7 +228,8 @@ static faceaa_status follow(faceaa_spoof *check, const faceaa_image *gray, const
     faceaa_box box = face ? face->box : (faceaa_box){0};
     const int usable = face && faceaa_lbp_fit_box(&box, gray->width, gray->height);
     /* Credit belongs to one track. Suspicion stays, or losing the face would clear it. */
-    if (!usable || face->track != check->track || gray->width != check->width || gray->height != check->height) {
+    if (!usable || face->track != check->track || gray->width != check->width ||
+        gray->height != check->height) {
         check->taken = 0;
         check->credit_seconds = 0;
     }
@@ -222,7 +237,8 @@ static faceaa_status follow(faceaa_spoof *check, const faceaa_image *gray, const
     check->track = face->track;
     check->width = gray->width;
     check->height = gray->height;
-    if (time - check->scored_time > FRESH_SECONDS + window_seconds(check)) check->credit_seconds = 0;
+    if (time - check->scored_time > FRESH_SECONDS + window_seconds(check))
+        check->credit_seconds = 0;
 
     if (check->taken) {
         const faceaa_lbp_step step =
@@ -235,11 +251,13 @@ static faceaa_status follow(faceaa_spoof *check, const faceaa_image *gray, const
     return take_frame(check, gray, box, time);
 }
 
-faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray, const faceaa_face *face,
-                                  double time, faceaa_spoof_verdict *verdict) {
+faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray,
+                                  const faceaa_face *face, double time,
+                                  faceaa_spoof_verdict *verdict) {
     faceaa_status status = faceaa_check_image(gray, 1);
     const int advances = isfinite(time) && time > check->seen_time;
-    if (!status && advances && check->attack_seconds < ATTACK_SECONDS) status = follow(check, gray, face, time);
+    if (!status && advances && check->attack_seconds < ATTACK_SECONDS)
+        status = follow(check, gray, face, time);
     if (status) {
         check->taken = 0;
         check->credit_seconds = 0;
@@ -254,4 +272,6 @@ double faceaa_spoof_next_frame_time(const faceaa_spoof *check) {
     return check->taken ? check->seen_time : fmax(check->seen_time, check->next_burst_time);
 }
 
-float faceaa_spoof_suspicion(const faceaa_spoof *check) { return check->attack_seconds / ATTACK_SECONDS; }
+float faceaa_spoof_suspicion(const faceaa_spoof *check) {
+    return check->attack_seconds / ATTACK_SECONDS;
+}

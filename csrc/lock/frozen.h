@@ -21,7 +21,8 @@ static inline uint64_t faceaa_frame_digest(const faceaa_image *gray) {
     enum { ROWS = 24 };
     uint64_t sum = 1, sum_of_sums = 0;
     for (int row = 0; row < ROWS; row++) {
-        const uint8_t *pixels = gray->pixels + (2 * row + 1) * gray->height / (2 * ROWS) * gray->stride;
+        const uint8_t *pixels =
+            gray->pixels + (2 * row + 1) * gray->height / (2 * ROWS) * gray->stride;
         for (int x = 0; x + 8 <= gray->width; x += 8) {
             uint64_t word;
             memcpy(&word, pixels + x, sizeof word);

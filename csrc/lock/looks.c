@@ -34,12 +34,14 @@ static float nearest_look(const faceaa_looks *looks, const float *vector) {
     const faceaa_template *learned = looks->learned;
     float nearest = -1;
     for (int index = 0; index < learned->count; index++)
-        nearest = fmaxf(nearest, faceaa_dot(vector, faceaa_template_vector(learned, index), learned->dimension));
+        nearest = fmaxf(nearest, faceaa_dot(vector, faceaa_template_vector(learned, index),
+                                            learned->dimension));
     return faceaa_calibrated(&looks->describer, nearest) - LOOK_HANDICAP;
 }
 
 float faceaa_looks_evidence(const faceaa_looks *looks, const float *vector, float evidence) {
-    return evidence > LEAST_HELPED_EVIDENCE ? fmaxf(nearest_look(looks, vector), evidence) : evidence;
+    return evidence > LEAST_HELPED_EVIDENCE ? fmaxf(nearest_look(looks, vector), evidence)
+                                            : evidence;
 }
 
 /* Whether the finished run, and the frame that ends it, lie on one plateau. */
@@ -48,16 +50,18 @@ static int run_was_steady(const faceaa_looks *looks, float evidence) {
     float low = INFINITY, high = -INFINITY;
     for (int part = 0; part < STEADY_PARTS; part++) {
         if (!looks->counts[part]) return 0;
-        const float median = looks->sorted_evidence[part][looks->counts[part] / 2]; /* a blink dips it */
+        const float median =
+            looks->sorted_evidence[part][looks->counts[part] / 2]; /* a blink dips it */
         low = fminf(low, median);
         high = fmaxf(high, median);
     }
-    return high - low <= allowed && fminf(low, evidence) >= AUTHORISING_EVIDENCE && evidence >= low - allowed &&
-           high < AMPLE_EVIDENCE;
+    return high - low <= allowed && fminf(low, evidence) >= AUTHORISING_EVIDENCE &&
+           evidence >= low - allowed && high < AMPLE_EVIDENCE;
 }
 
-void faceaa_looks_observe(faceaa_looks *looks, const faceaa_frame *frame, const faceaa_sighting *sighting,
-                          const float *vector, float evidence, double time, void *scratch) {
+void faceaa_looks_observe(faceaa_looks *looks, const faceaa_frame *frame,
+                          const faceaa_sighting *sighting, const float *vector, float evidence,
+                          double time, void *scratch) {
     if (!looks->counts[0]) looks->run_start = time;
     const double part = (time - looks->run_start) / PART_SECONDS;
     if (part < STEADY_PARTS) {
@@ -69,8 +73,10 @@ void faceaa_looks_observe(faceaa_looks *looks, const faceaa_frame *frame, const 
         return;
     }
     faceaa_template *learned = looks->learned;
-    if (looks->saw_life && run_was_steady(looks, evidence) && nearest_look(looks, vector) < AMPLE_EVIDENCE - LOOK_HANDICAP) {
-        const int slot = learned->count < MOST_LOOKS ? learned->count++ : looks->oldest++ % MOST_LOOKS;
+    if (looks->saw_life && run_was_steady(looks, evidence) &&
+        nearest_look(looks, vector) < AMPLE_EVIDENCE - LOOK_HANDICAP) {
+        const int slot =
+            learned->count < MOST_LOOKS ? learned->count++ : looks->oldest++ % MOST_LOOKS;
         faceaa_crop_cut(learned->crops + slot, frame, sighting, scratch);
         memcpy(faceaa_template_vector(learned, slot), vector, learned->dimension * sizeof *vector);
     }

@@ -20,9 +20,11 @@ typedef struct {
 faceaa_status faceaa_looks_init(faceaa_looks *looks, const faceaa_models *models, float threshold);
 /* The track, or its good evidence, has been broken. */
 void faceaa_looks_interrupt(faceaa_looks *looks);
-/* Takes the enrolled template's evidence for one frame, and learns that frame if it has earned it. */
-void faceaa_looks_observe(faceaa_looks *looks, const faceaa_frame *frame, const faceaa_sighting *sighting,
-                          const float *vector, float evidence, double time, void *scratch);
+/* Takes the enrolled template's evidence for one frame, and learns that frame if it has earned it.
+ */
+void faceaa_looks_observe(faceaa_looks *looks, const faceaa_frame *frame,
+                          const faceaa_sighting *sighting, const float *vector, float evidence,
+                          double time, void *scratch);
 /* The enrolled template's evidence, raised if the vector is very close to a learned look. */
 float faceaa_looks_evidence(const faceaa_looks *looks, const float *vector, float evidence);
 

@@ -12,7 +12,8 @@ static inline float faceaa_ramp(float value, float poor, float good) {
 /* From 0 to 1. It falls for a face that is turned far, mostly out of frame, or barely a face.
  * Nine in ten LFW training photos are past every `good` end. */
 static inline float faceaa_quality(const faceaa_sighting *sighting) {
-    return faceaa_ramp(sighting->turn, 0.23f, 0.12f) * faceaa_ramp(sighting->visible, 0.45f, 0.65f) *
+    return faceaa_ramp(sighting->turn, 0.23f, 0.12f) *
+           faceaa_ramp(sighting->visible, 0.45f, 0.65f) *
            faceaa_ramp(sighting->face.confidence, 0.6f, 0.92f);
 }
 

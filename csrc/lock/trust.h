@@ -16,7 +16,7 @@
 #define TRUST_CHAINED_BENEFIT 6.0f
 
 typedef enum {
-    VIEW_EMPTY,  /* a frame with no face */
+    VIEW_EMPTY, /* a frame with no face */
     VIEW_FACE,
     VIEW_FROZEN /* a face, in a frame that repeats a recent one */
 } faceaa_view;
@@ -27,9 +27,10 @@ typedef struct {
     int weakly_linked; /* the face then keeps the session open for a while, but is not `owner` */
     double now, frame_time, fresh_time, face_time, evidence_time, verified_time;
     double identity_deadline, life_deadline;
-    double frame_seconds, untimed_seconds; /* the last true interval, and that of frames with no true time */
-    double polled_seconds;                 /* likewise, of the last frame given again */
-    float against, unaided_against;        /* the sum of suspicion, with and without the chain's benefit */
+    double frame_seconds,
+        untimed_seconds;   /* the last true interval, and that of frames with no true time */
+    double polled_seconds; /* likewise, of the last frame given again */
+    float against, unaided_against; /* the sum of suspicion, with and without the chain's benefit */
     float evidence;
     faceaa_reason reason;
     double lock_time;
@@ -41,12 +42,15 @@ void faceaa_trust_advance(faceaa_trust *trust, double time);
 /* The same for a frame. Returns whether the frame is to be looked at: its time must be later than
  * the last frame's, and the session unlocked. The calls below refer to that frame. */
 int faceaa_trust_admit(faceaa_trust *trust, double time);
-/* The last frame has been given again, with its own time. That is harmless while new ones follow. */
+/* The last frame has been given again, with its own time. That is harmless while new ones follow.
+ */
 void faceaa_trust_same_frame(faceaa_trust *trust);
 void faceaa_trust_view(faceaa_trust *trust, faceaa_view view, int new_track);
 /* `link` is the evidence that the face is one of the chain's. `quality`, from 0 to 1, weights the
- * evidence. A face that cannot vouch counts only against. Returns whether this look was for the owner. */
-int faceaa_trust_weigh(faceaa_trust *trust, float evidence, float link, float quality, int can_vouch);
+ * evidence. A face that cannot vouch counts only against. Returns whether this look was for the
+ * owner. */
+int faceaa_trust_weigh(faceaa_trust *trust, float evidence, float link, float quality,
+                       int can_vouch);
 /* The face may be another: it is not the owner until it is verified again. */
 static inline void faceaa_trust_doubt(faceaa_trust *trust) { trust->identified = 0; }
 void faceaa_trust_sign_of_life(faceaa_trust *trust, double time);
@@ -56,7 +60,7 @@ void faceaa_trust_lock(faceaa_trust *trust, faceaa_reason reason);
 void faceaa_trust_decide(const faceaa_trust *trust, faceaa_decision *decision);
 
 /* Runs the rule on recorded evidence, NaN for no face, until it locks or the record ends. */
-void faceaa_trust_replay(const faceaa_session_settings *settings, const double *times, const float *evidence,
-                         size_t count, faceaa_decision *decision);
+void faceaa_trust_replay(const faceaa_session_settings *settings, const double *times,
+                         const float *evidence, size_t count, faceaa_decision *decision);
 
 #endif

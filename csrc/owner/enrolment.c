@@ -57,7 +57,9 @@ faceaa_status faceaa_enrolment_create(const faceaa_models *models, float min_win
     if (!made) return FACEAA_ERROR_MEMORY;
     faceaa_template *earlier = NULL;
     faceaa_status status = faceaa_template_create(models, ROOM, &made->kept);
-    if (!status) status = faceaa_tracker_create(models->cascade, models->landmarker, min_window, &made->tracker);
+    if (!status)
+        status =
+            faceaa_tracker_create(models->cascade, models->landmarker, min_window, &made->tracker);
     if (!status && add_to) status = faceaa_template_derive(add_to, models, &earlier);
     if (!status) {
         made->scratch = malloc(faceaa_template_scratch_bytes(&models->describer));
@@ -65,7 +67,8 @@ faceaa_status faceaa_enrolment_create(const faceaa_models *models, float min_win
         if (!made->scratch || !made->sums) status = FACEAA_ERROR_MEMORY;
     }
     for (int index = 0; !status && earlier && index < earlier->count; index++) {
-        faceaa_template_append(made->kept, earlier->crops + index, faceaa_template_vector(earlier, index));
+        faceaa_template_append(made->kept, earlier->crops + index,
+                               faceaa_template_vector(earlier, index));
         made->records[index] = (crop_record){{-1, 0}, 1, PERSON_VIEWS, 0, 0, 0};
     }
     faceaa_template_free(earlier);
@@ -79,7 +82,8 @@ faceaa_status faceaa_enrolment_create(const faceaa_models *models, float min_win
     made->last_source = made->last_view.source = -1;
     /* Earlier crops give way only when the template is nearly full. */
     made->capacity = min_int(made->kept->count + NEW_CROPS, FACEAA_MAX_CROPS);
-    made->protected_count = made->capacity - made->kept->count >= NEW_CROPS / 2 ? made->kept->count : 0;
+    made->protected_count =
+        made->capacity - made->kept->count >= NEW_CROPS / 2 ? made->kept->count : 0;
     *enrolment = made;
     return FACEAA_OK;
 }
@@ -101,10 +105,12 @@ static void drop_redundant(faceaa_enrolment *enrolment) {
     float closest = -2;
     for (int a = enrolment->protected_count; a < kept->count; a++)
         for (int b = 0; b < a; b++) {
-            const float score = faceaa_dot(faceaa_template_vector(kept, a), faceaa_template_vector(kept, b), kept->dimension);
+            const float score = faceaa_dot(faceaa_template_vector(kept, a),
+                                           faceaa_template_vector(kept, b), kept->dimension);
             if (score <= closest) continue;
             closest = score;
-            const int keep_later = b >= enrolment->protected_count && records[a].quality > records[b].quality;
+            const int keep_later =
+                b >= enrolment->protected_count && records[a].quality > records[b].quality;
             stays = keep_later ? a : b;
             goes = keep_later ? b : a;
         }
@@ -113,7 +119,8 @@ static void drop_redundant(faceaa_enrolment *enrolment) {
     if (goes == last) return;
     records[goes] = records[last];
     kept->crops[goes] = kept->crops[last];
-    memcpy(faceaa_template_vector(kept, goes), faceaa_template_vector(kept, last), kept->dimension * sizeof(float));
+    memcpy(faceaa_template_vector(kept, goes), faceaa_template_vector(kept, last),
+           kept->dimension * sizeof(float));
 }
 
 int faceaa_enrolment_wants(const faceaa_enrolment *enrolment, faceaa_place place) {
@@ -123,34 +130,39 @@ int faceaa_enrolment_wants(const faceaa_enrolment *enrolment, faceaa_place place
 
 static int has_rival(const faceaa_sighting *sighting, const faceaa_image *gray) {
     for (int index = 0; index < sighting->other_count; index++)
-        if (faceaa_prominence(sighting->others[index], gray) > RIVAL_PROMINENCE * faceaa_prominence(sighting->face.box, gray))
+        if (faceaa_prominence(sighting->others[index], gray) >
+            RIVAL_PROMINENCE * faceaa_prominence(sighting->face.box, gray))
             return 1;
     return 0;
 }
 
 static void extend_run(faceaa_enrolment *enrolment, const float *vector) {
-    if (faceaa_chain_evidence(&enrolment->chain, &enrolment->models.describer, vector, 0) < CHAIN_LINK_EVIDENCE) {
+    if (faceaa_chain_evidence(&enrolment->chain, &enrolment->models.describer, vector, 0) <
+        CHAIN_LINK_EVIDENCE) {
         enrolment->run++;
         enrolment->chain.count = 0;
     }
     faceaa_chain_add(&enrolment->chain, vector, enrolment->kept->dimension, 0);
 }
 
-faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_frame *frame, faceaa_place place,
-                                   int is_photo, faceaa_sighting *sighting) {
-    faceaa_status status = place.source < 0 || !isfinite(place.time) ? FACEAA_ERROR_ARGUMENT : faceaa_check_frame(frame);
+faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_frame *frame,
+                                   faceaa_place place, int is_photo, faceaa_sighting *sighting) {
+    faceaa_status status = place.source < 0 || !isfinite(place.time) ? FACEAA_ERROR_ARGUMENT
+                                                                     : faceaa_check_frame(frame);
     if (status) return status;
     if (place.source != enrolment->last_source) faceaa_tracker_reset(enrolment->tracker);
     enrolment->last_source = place.source;
-    status = is_photo ? faceaa_tracker_find(enrolment->tracker, &frame->gray, sighting)
-                      : faceaa_tracker_update(enrolment->tracker, &frame->gray, place.time, sighting);
+    status = is_photo
+                 ? faceaa_tracker_find(enrolment->tracker, &frame->gray, sighting)
+                 : faceaa_tracker_update(enrolment->tracker, &frame->gray, place.time, sighting);
     if (status || !sighting->found) return status;
     const faceaa_describer *describer = &enrolment->models.describer;
     const float quality = faceaa_quality(sighting);
     if (quality < LEAST_QUALITY || !(is_photo || faceaa_enrolment_wants(enrolment, place))) {
         if (is_photo || sighting->likeness >= CHAIN_CHANGED_LIKENESS) return FACEAA_OK;
         float passing[FACEAA_MAX_DIMENSION];
-        status = describer->describe(describer->model, frame, &sighting->face, enrolment->scratch, passing);
+        status = describer->describe(describer->model, frame, &sighting->face, enrolment->scratch,
+                                     passing);
         if (!status) extend_run(enrolment, passing);
         return status == FACEAA_ERROR_NO_FACE ? FACEAA_OK : status;
     }
@@ -158,13 +170,15 @@ faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_fra
     faceaa_template *kept = enrolment->kept;
     faceaa_crop *crop = kept->crops + kept->count;
     faceaa_crop_cut(crop, frame, sighting, enrolment->scratch);
-    status = faceaa_crop_describe(crop, describer, enrolment->scratch, faceaa_template_vector(kept, kept->count));
+    status = faceaa_crop_describe(crop, describer, enrolment->scratch,
+                                  faceaa_template_vector(kept, kept->count));
     if (status) return status;
     const int views = is_photo ? PERSON_VIEWS : 1;
     extend_run(enrolment, faceaa_template_vector(kept, kept->count));
     enrolment->photo_count += is_photo != 0;
     enrolment->records[kept->count++] =
-        (crop_record){place, quality * sighting->face.confidence * sighting->visible, views, enrolment->run,
+        (crop_record){place,    quality * sighting->face.confidence * sighting->visible,
+                      views,    enrolment->run,
                       is_photo, sighting->brightness < DARK_LEVEL};
     if (kept->count > enrolment->capacity) drop_redundant(enrolment);
 
@@ -188,19 +202,25 @@ typedef struct {
     uint64_t chained[ROOM]; /* a bit for each crop that shares a run with a member */
 } grouping;
 
-static float group_evidence(const faceaa_enrolment *enrolment, const grouping *groups, int a, int b) {
+static float group_evidence(const faceaa_enrolment *enrolment, const grouping *groups, int a,
+                            int b) {
     const int dimension = enrolment->kept->dimension;
-    const float score = faceaa_dot(enrolment->sums + a * dimension, enrolment->sums + b * dimension, dimension);
-    return faceaa_calibrated(&enrolment->models.describer, score / (groups->lengths[a] * groups->lengths[b]));
+    const float score =
+        faceaa_dot(enrolment->sums + a * dimension, enrolment->sums + b * dimension, dimension);
+    return faceaa_calibrated(&enrolment->models.describer,
+                             score / (groups->lengths[a] * groups->lengths[b]));
 }
 
-static int is_earlier(const faceaa_enrolment *enrolment, int index) { return enrolment->records[index].place.source < 0; }
+static int is_earlier(const faceaa_enrolment *enrolment, int index) {
+    return enrolment->records[index].place.source < 0;
+}
 
 /* Joins groups, the best match first, while any two are the same person. */
 static void group_crops(faceaa_enrolment *enrolment, grouping *groups) {
     const crop_record *records = enrolment->records;
     const int count = enrolment->kept->count, dimension = enrolment->kept->dimension;
-    float *sums = memcpy(enrolment->sums, enrolment->kept->vectors, count * dimension * sizeof *sums);
+    float *sums =
+        memcpy(enrolment->sums, enrolment->kept->vectors, count * dimension * sizeof *sums);
     for (int index = 0; index < count; index++) {
         groups->leader[index] = index;
         groups->views[index] = records[index].views;
@@ -216,15 +236,18 @@ static void group_crops(faceaa_enrolment *enrolment, grouping *groups) {
         for (int a = 0; a < count; a++)
             for (int b = a + 1; b < count; b++) {
                 if (groups->leader[a] != a || groups->leader[b] != b) continue;
-                const float needed = groups->chained[a] & groups->members[b] ? CHAINED_EVIDENCE : SAME_PERSON_EVIDENCE;
+                const float needed = groups->chained[a] & groups->members[b] ? CHAINED_EVIDENCE
+                                                                             : SAME_PERSON_EVIDENCE;
                 const float margin = is_earlier(enrolment, a) && is_earlier(enrolment, b)
                                          ? INFINITY
                                          : group_evidence(enrolment, groups, a, b) - needed;
                 if (margin > best) best = margin, into = a, from = b;
             }
         if (into < 0) return;
-        for (int i = 0; i < dimension; i++) sums[into * dimension + i] += sums[from * dimension + i];
-        groups->lengths[into] = sqrtf(faceaa_dot(sums + into * dimension, sums + into * dimension, dimension));
+        for (int i = 0; i < dimension; i++)
+            sums[into * dimension + i] += sums[from * dimension + i];
+        groups->lengths[into] =
+            sqrtf(faceaa_dot(sums + into * dimension, sums + into * dimension, dimension));
         groups->views[into] += groups->views[from];
         groups->members[into] |= groups->members[from];
         groups->chained[into] |= groups->chained[from];
@@ -233,26 +256,32 @@ static void group_crops(faceaa_enrolment *enrolment, grouping *groups) {
     }
 }
 
-static faceaa_place earliest_place(const faceaa_enrolment *enrolment, const grouping *groups, int leader) {
+static faceaa_place earliest_place(const faceaa_enrolment *enrolment, const grouping *groups,
+                                   int leader) {
     faceaa_place earliest = enrolment->records[leader].place;
     for (int index = 0; index < enrolment->kept->count; index++) {
         const faceaa_place place = enrolment->records[index].place;
         if (groups->leader[index] == leader &&
-            (place.source < earliest.source || (place.source == earliest.source && place.time < earliest.time)))
+            (place.source < earliest.source ||
+             (place.source == earliest.source && place.time < earliest.time)))
             earliest = place;
     }
     return earliest;
 }
 
 /* Whether a group that is not the owner's may be left out, rather than the footage refused: one
- * view of a video, which may be blurred, or a few photos among more that are dark or of another day. */
-static int is_stray(const faceaa_enrolment *enrolment, const grouping *groups, int index, int owner) {
+ * view of a video, which may be blurred, or a few photos among more that are dark or of another
+ * day. */
+static int is_stray(const faceaa_enrolment *enrolment, const grouping *groups, int index,
+                    int owner) {
     const int views = groups->views[index];
-    if (!enrolment->records[index].is_photo) return views < PERSON_VIEWS && groups->views[owner] >= PERSON_VIEWS;
+    if (!enrolment->records[index].is_photo)
+        return views < PERSON_VIEWS && groups->views[owner] >= PERSON_VIEWS;
     const int other_photo_views = enrolment->photo_count * PERSON_VIEWS - views;
     return other_photo_views >= 24 * views ||
            (other_photo_views >= 2 * views &&
-            (enrolment->records[index].is_dark || group_evidence(enrolment, groups, index, owner) >= CHAINED_EVIDENCE));
+            (enrolment->records[index].is_dark ||
+             group_evidence(enrolment, groups, index, owner) >= CHAINED_EVIDENCE));
 }
 
 static unsigned advice_of(const faceaa_enrolment *enrolment) {
@@ -278,12 +307,14 @@ faceaa_status faceaa_enrolment_finish(faceaa_enrolment *enrolment, faceaa_templa
     group_crops(enrolment, &groups);
     int largest = groups.leader[0], new_views = 0;
     for (int index = 0; index < kept->count; index++)
-        if (groups.views[groups.leader[index]] > groups.views[largest]) largest = groups.leader[index];
+        if (groups.views[groups.leader[index]] > groups.views[largest])
+            largest = groups.leader[index];
     for (int index = 0; index < kept->count; index++) /* the owner is never outvoted */
         if (is_earlier(enrolment, index)) largest = groups.leader[index];
     for (int index = 0; index < kept->count; index++)
         if (groups.leader[index] == largest)
-            new_views += enrolment->records[index].views - (is_earlier(enrolment, index) ? PERSON_VIEWS : 0);
+            new_views +=
+                enrolment->records[index].views - (is_earlier(enrolment, index) ? PERSON_VIEWS : 0);
     for (int index = 0; index < kept->count; index++) {
         if (groups.leader[index] != index || index == largest) continue;
         report->advice |= FACEAA_ADVICE_DROPPED;
@@ -295,6 +326,8 @@ faceaa_status faceaa_enrolment_finish(faceaa_enrolment *enrolment, faceaa_templa
 
     const faceaa_status status = faceaa_template_create(&enrolment->models, kept->count, owner);
     for (int index = 0; !status && index < kept->count; index++)
-        if (groups.leader[index] == largest) faceaa_template_append(*owner, kept->crops + index, faceaa_template_vector(kept, index));
+        if (groups.leader[index] == largest)
+            faceaa_template_append(*owner, kept->crops + index,
+                                   faceaa_template_vector(kept, index));
     return status;
 }

@@ -10,8 +10,8 @@
 #define KIND "template"
 enum { VERSION = 1, LANDMARK_VALUES = 2 * FACEAA_LANDMARK_COUNT };
 
-static faceaa_status allocate(const char *name, size_t name_bytes, uint32_t fingerprint, int dimension,
-                              int capacity, faceaa_template **owner) {
+static faceaa_status allocate(const char *name, size_t name_bytes, uint32_t fingerprint,
+                              int dimension, int capacity, faceaa_template **owner) {
     *owner = NULL;
     if (name_bytes >= FACEAA_MAX_FEATURES_NAME || dimension < 1 || dimension > FACEAA_MAX_DIMENSION)
         return FACEAA_ERROR_LIMIT;
@@ -22,14 +22,18 @@ static faceaa_status allocate(const char *name, size_t name_bytes, uint32_t fing
     made->dimension = dimension;
     made->crops = malloc(capacity * sizeof *made->crops);
     made->vectors = malloc((size_t)capacity * dimension * sizeof *made->vectors);
-    if (made->crops && made->vectors) *owner = made;
-    else faceaa_template_free(made);
+    if (made->crops && made->vectors)
+        *owner = made;
+    else
+        faceaa_template_free(made);
     return *owner ? FACEAA_OK : FACEAA_ERROR_MEMORY;
 }
 
-faceaa_status faceaa_template_create(const faceaa_models *models, int capacity, faceaa_template **owner) {
+faceaa_status faceaa_template_create(const faceaa_models *models, int capacity,
+                                     faceaa_template **owner) {
     *owner = NULL;
-    if (!models || !models->features || !*models->features || !models->describer.describe) return FACEAA_ERROR_ARGUMENT;
+    if (!models || !models->features || !*models->features || !models->describer.describe)
+        return FACEAA_ERROR_ARGUMENT;
     return allocate(models->features, strlen(models->features), models->describer.fingerprint,
                     models->describer.dimension, capacity, owner);
 }
@@ -44,12 +48,15 @@ void faceaa_template_free(faceaa_template *owner) {
 static size_t pixel_bytes(int32_t channels) { return (size_t)channels * CROP_PIXELS; }
 
 void faceaa_template_append(faceaa_template *owner, const faceaa_crop *crop, const float *vector) {
-    memcpy(owner->crops + owner->count, crop, offsetof(faceaa_crop, pixels) + pixel_bytes(crop->channels));
-    memcpy(faceaa_template_vector(owner, owner->count++), vector, owner->dimension * sizeof *vector);
+    memcpy(owner->crops + owner->count, crop,
+           offsetof(faceaa_crop, pixels) + pixel_bytes(crop->channels));
+    memcpy(faceaa_template_vector(owner, owner->count++), vector,
+           owner->dimension * sizeof *vector);
 }
 
 faceaa_template_summary faceaa_template_summarise(const faceaa_template *owner) {
-    return (faceaa_template_summary){owner->features, owner->fingerprint, owner->count, owner->dimension, owner->vectors};
+    return (faceaa_template_summary){owner->features, owner->fingerprint, owner->count,
+                                     owner->dimension, owner->vectors};
 }
 
 size_t faceaa_template_scratch_bytes(const faceaa_describer *describer) {
@@ -57,10 +64,12 @@ size_t faceaa_template_scratch_bytes(const faceaa_describer *describer) {
            faceaa_carved_bytes(describer->scratch_bytes);
 }
 
-void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting, void *scratch) {
+void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting,
+                     void *scratch) {
     const faceaa_image *source = frame->colour.pixels ? &frame->colour : &frame->gray;
     const faceaa_box box = sighting->face.box;
-    const float side = (float)box.width, scale = 2 * side / CROP_SIDE, inset = (scale - side - 1) / 2;
+    const float side = (float)box.width, scale = 2 * side / CROP_SIDE,
+                inset = (scale - side - 1) / 2;
     const faceaa_similarity map = {scale, 0, (float)box.x + inset, (float)box.y + inset};
     const faceaa_similarity back = faceaa_similarity_inverse(map);
     faceaa_sample_patch(source, map, crop->pixels, CROP_SIDE, CROP_SIDE, scratch);
@@ -68,21 +77,23 @@ void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_
     crop->size = sighting->size;
     for (int i = 0; i < FACEAA_LANDMARK_COUNT; i++) {
         const faceaa_point point = faceaa_similarity_apply(back, sighting->face.landmarks[i]);
-        crop->landmarks[i] = (faceaa_point){clamp_float(point.x, 0, CROP_SIDE), clamp_float(point.y, 0, CROP_SIDE)};
+        crop->landmarks[i] =
+            (faceaa_point){clamp_float(point.x, 0, CROP_SIDE), clamp_float(point.y, 0, CROP_SIDE)};
     }
 }
 
-faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer, void *scratch,
-                                   float *vector) {
+faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer,
+                                   void *scratch, float *vector) {
     faceaa_frame frame = {.gray = {crop->pixels, CROP_SIDE, CROP_SIDE, CROP_SIDE, 1}};
     if (crop->channels == 3) {
         frame.colour = (faceaa_image){crop->pixels, 3 * CROP_SIDE, CROP_SIDE, CROP_SIDE, 3};
         faceaa_luma(&frame.colour, faceaa_carve(&scratch, CROP_PIXELS), CROP_PIXELS, &frame.gray);
     }
-    faceaa_face face = {.box = {CROP_SIDE / 4, CROP_SIDE / 4, CROP_SIDE / 2, CROP_SIDE / 2}, .confidence = 1};
+    faceaa_face face = {.box = {CROP_SIDE / 4, CROP_SIDE / 4, CROP_SIDE / 2, CROP_SIDE / 2},
+                        .confidence = 1};
     memcpy(face.landmarks, crop->landmarks, sizeof face.landmarks);
-    const faceaa_status status =
-        describer->describe(describer->model, &frame, &face, faceaa_carve(&scratch, describer->scratch_bytes), vector);
+    const faceaa_status status = describer->describe(
+        describer->model, &frame, &face, faceaa_carve(&scratch, describer->scratch_bytes), vector);
     return status || faceaa_is_unit(vector, describer->dimension) ? status : FACEAA_ERROR_NO_FACE;
 }
 
@@ -93,22 +104,29 @@ faceaa_status faceaa_template_derive(const faceaa_template *owner, const faceaa_
     faceaa_template *copy;
     faceaa_status status = faceaa_template_create(models, owner->count, &copy);
     if (status) return status;
-    const int current = copy->fingerprint == owner->fingerprint && copy->dimension == owner->dimension;
+    const int current =
+        copy->fingerprint == owner->fingerprint && copy->dimension == owner->dimension;
     void *scratch = malloc(faceaa_template_scratch_bytes(&models->describer));
     if (!scratch) status = FACEAA_ERROR_MEMORY;
     for (int index = 0; !status && index < owner->count; index++) {
         float vector[FACEAA_MAX_DIMENSION];
-        if (!current) status = faceaa_crop_describe(owner->crops + index, &models->describer, scratch, vector);
+        if (!current)
+            status =
+                faceaa_crop_describe(owner->crops + index, &models->describer, scratch, vector);
         if (!status)
-            faceaa_template_append(copy, owner->crops + index, current ? faceaa_template_vector(owner, index) : vector);
+            faceaa_template_append(copy, owner->crops + index,
+                                   current ? faceaa_template_vector(owner, index) : vector);
     }
     free(scratch);
-    if (status) faceaa_template_free(copy);
-    else *derived = copy;
+    if (status)
+        faceaa_template_free(copy);
+    else
+        *derived = copy;
     return status;
 }
 
-faceaa_status faceaa_template_save(const faceaa_template *owner, void *bytes, size_t capacity, size_t *size) {
+faceaa_status faceaa_template_save(const faceaa_template *owner, void *bytes, size_t capacity,
+                                   size_t *size) {
     if (!owner || !size) return FACEAA_ERROR_ARGUMENT;
     const size_t count = (size_t)owner->count;
     float sizes[FACEAA_MAX_CROPS], landmarks[FACEAA_MAX_CROPS][LANDMARK_VALUES];
@@ -123,7 +141,8 @@ faceaa_status faceaa_template_save(const faceaa_template *owner, void *bytes, si
         const faceaa_crop *crop = owner->crops + index;
         sizes[index] = crop->size;
         memcpy(landmarks[index], crop->landmarks, sizeof *landmarks);
-        arrays[5 + index] = (faceaa_array){"crop", FACEAA_U8, pixel_bytes(crop->channels), crop->pixels};
+        arrays[5 + index] =
+            (faceaa_array){"crop", FACEAA_U8, pixel_bytes(crop->channels), crop->pixels};
     }
     *size = faceaa_pack_write(KIND, VERSION, arrays, (uint32_t)(5 + count), bytes, capacity);
     return bytes && capacity < *size ? FACEAA_ERROR_ARGUMENT : FACEAA_OK;
@@ -135,11 +154,13 @@ static faceaa_status unpack(const faceaa_pack *pack, faceaa_template **owner) {
     const uint32_t *fingerprint = faceaa_pack_exact(pack, "fingerprint", FACEAA_I32, 1);
     const float *vectors = faceaa_pack_find(pack, "vectors", FACEAA_F32, &vector_values);
     const float *sizes = faceaa_pack_find(pack, "sizes", FACEAA_F32, &count);
-    const float *landmarks = faceaa_pack_exact(pack, "landmarks", FACEAA_F32, count * LANDMARK_VALUES);
+    const float *landmarks =
+        faceaa_pack_exact(pack, "landmarks", FACEAA_F32, count * LANDMARK_VALUES);
     if (!name_bytes || memchr(name, 0, name_bytes) || !fingerprint || !landmarks || !count ||
         count > FACEAA_MAX_CROPS || !vector_values || vector_values % count)
         return FACEAA_ERROR_DAMAGED;
-    const faceaa_status status = allocate(name, name_bytes, *fingerprint, (int)(vector_values / count), (int)count, owner);
+    const faceaa_status status =
+        allocate(name, name_bytes, *fingerprint, (int)(vector_values / count), (int)count, owner);
     if (status) return status;
 
     faceaa_template *made = *owner;
@@ -150,8 +171,9 @@ static faceaa_status unpack(const faceaa_pack *pack, faceaa_template **owner) {
         const faceaa_array array = faceaa_pack_array(pack, index);
         if (strcmp(array.name, "crop")) continue;
         const int at = made->count;
-        if ((size_t)at == count || array.type != FACEAA_U8 || (array.count != pixel_bytes(1) && array.count != pixel_bytes(3)) ||
-            sizes[at] <= 0 || !faceaa_is_unit(faceaa_template_vector(made, at), made->dimension))
+        if ((size_t)at == count || array.type != FACEAA_U8 ||
+            (array.count != pixel_bytes(1) && array.count != pixel_bytes(3)) || sizes[at] <= 0 ||
+            !faceaa_is_unit(faceaa_template_vector(made, at), made->dimension))
             return FACEAA_ERROR_DAMAGED;
         faceaa_crop *crop = made->crops + made->count++;
         crop->channels = (int32_t)(array.count / CROP_PIXELS);

@@ -24,7 +24,8 @@ struct faceaa_template {
 };
 
 /* An empty template with room for `capacity` crops. */
-faceaa_status faceaa_template_create(const faceaa_models *models, int capacity, faceaa_template **owner);
+faceaa_status faceaa_template_create(const faceaa_models *models, int capacity,
+                                     faceaa_template **owner);
 void faceaa_template_append(faceaa_template *owner, const faceaa_crop *crop, const float *vector);
 static inline float *faceaa_template_vector(const faceaa_template *owner, int index) {
     return owner->vectors + (size_t)index * owner->dimension;
@@ -32,8 +33,9 @@ static inline float *faceaa_template_vector(const faceaa_template *owner, int in
 
 /* Enough for either call below. */
 size_t faceaa_template_scratch_bytes(const faceaa_describer *describer);
-void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting, void *scratch);
-faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer, void *scratch,
-                                   float *vector);
+void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting,
+                     void *scratch);
+faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer,
+                                   void *scratch, float *vector);
 
 #endif

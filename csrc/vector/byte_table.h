@@ -10,7 +10,9 @@ typedef struct {
     uint8x16x4_t quarters[4];
 } byte_table;
 
-VECTOR_INLINE void byte_table_fill(byte_table *table, const uint8_t values[256]) { memcpy(table, values, 256); }
+VECTOR_INLINE void byte_table_fill(byte_table *table, const uint8_t values[256]) {
+    memcpy(table, values, 256);
+}
 
 VECTOR_INLINE void byte_table_apply(const byte_table *table, const uint8_t *from, uint8_t *to) {
     const vu8 indices = vu8_load(from);
@@ -54,7 +56,9 @@ typedef struct {
     uint8_t values[256];
 } byte_table;
 
-VECTOR_INLINE void byte_table_fill(byte_table *table, const uint8_t values[256]) { memcpy(table, values, 256); }
+VECTOR_INLINE void byte_table_fill(byte_table *table, const uint8_t values[256]) {
+    memcpy(table, values, 256);
+}
 
 VECTOR_INLINE void byte_table_apply(const byte_table *table, const uint8_t *from, uint8_t *to) {
     for (int i = 0; i < BYTE_TABLE_LANES; i++) to[i] = table->values[from[i]];

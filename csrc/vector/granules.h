@@ -17,9 +17,11 @@
 /* Alternates the lanes of one half of `a` and of `b`. */
 VECTOR_INLINE vu16 vu16_zip_half(vu16 a, vu16 b, int half) {
 #ifdef X86
-    return (vu16)(half ? X86(unpackhi_epi16)((X86_INT)a, (X86_INT)b) : X86(unpacklo_epi16)((X86_INT)a, (X86_INT)b));
+    return (vu16)(half ? X86(unpackhi_epi16)((X86_INT)a, (X86_INT)b)
+                       : X86(unpacklo_epi16)((X86_INT)a, (X86_INT)b));
 #else
-    return (vu16)(half ? vzip2q_u16((uint16x8_t)a, (uint16x8_t)b) : vzip1q_u16((uint16x8_t)a, (uint16x8_t)b));
+    return (vu16)(half ? vzip2q_u16((uint16x8_t)a, (uint16x8_t)b)
+                       : vzip1q_u16((uint16x8_t)a, (uint16x8_t)b));
 #endif
 }
 
@@ -68,7 +70,8 @@ VECTOR_INLINE uint32_t vi32_negative_bits(const vi32 halves[HALVES]) {
 #elif FACEAA_NEON
     return (uint32_t)vaddvq_s16((int16x8_t)(joined >> 15 & (vi16){1, 2, 4, 8, 16, 32, 64, 128}));
 #else
-    const uint32_t bits = (uint32_t)X86(movemask_epi8)(X86(packs_epi16)((X86_INT)joined, (X86_INT){0}));
+    const uint32_t bits =
+        (uint32_t)X86(movemask_epi8)(X86(packs_epi16)((X86_INT)joined, (X86_INT){0}));
     return (bits | bits >> 8) & 0xffff;
 #endif
 #endif
@@ -130,7 +133,9 @@ VECTOR_INLINE vu16 vu16_mix_to_byte(vu16 a, vu16 b, int weight) {
     const vi32 weights = vi32_splat(weight << 16 | (256 - weight));
     vi32 mixed[2];
     for (int half = 0; half < 2; half++)
-        mixed[half] = (vi32_dot_pairs(vi32_from_half(b ^ 0x8000, a ^ 0x8000, half), weights) + 32768 * 257) >> 16;
+        mixed[half] =
+            (vi32_dot_pairs(vi32_from_half(b ^ 0x8000, a ^ 0x8000, half), weights) + 32768 * 257) >>
+            16;
     return (vu16)vi16_join_halves(mixed[0], mixed[1]);
 #endif
 }
@@ -138,9 +143,11 @@ VECTOR_INLINE vu16 vu16_mix_to_byte(vu16 a, vu16 b, int weight) {
 /* The even lanes of `first`, then those of `second`. */
 VECTOR_INLINE vi32 vi32_even_lanes(vi32 first, vi32 second) {
 #if FACEAA_AVX512
-    return (vi32)_mm512_permutex2var_epi32((__m512i)first, (__m512i)(vi32_lane_numbers() * 2), (__m512i)second);
+    return (vi32)_mm512_permutex2var_epi32((__m512i)first, (__m512i)(vi32_lane_numbers() * 2),
+                                           (__m512i)second);
 #elif FACEAA_AVX2
-    return (vi32)_mm256_permute4x64_epi64((__m256i)_mm256_shuffle_ps((__m256)first, (__m256)second, 0x88), 0xd8);
+    return (vi32)_mm256_permute4x64_epi64(
+        (__m256i)_mm256_shuffle_ps((__m256)first, (__m256)second, 0x88), 0xd8);
 #elif FACEAA_SSE2
     return (vi32)_mm_shuffle_ps((__m128)first, (__m128)second, 0x88);
 #elif FACEAA_NEON
@@ -163,8 +170,8 @@ VECTOR_INLINE vu32 vu32_running_sum(vu32 value, vu32 *carry) {
 #elif FACEAA_AVX512
     const vi32 lanes = vi32_lane_numbers();
     for (int step = 1; step < 16; step *= 2)
-        value += (vu32)_mm512_maskz_permutexvar_epi32((uint16_t)(0xffff << step), (__m512i)(lanes - step),
-                                                      (__m512i)value);
+        value += (vu32)_mm512_maskz_permutexvar_epi32((uint16_t)(0xffff << step),
+                                                      (__m512i)(lanes - step), (__m512i)value);
     const vu32 total = (vu32)_mm512_permutexvar_epi32((__m512i)vi32_splat(15), (__m512i)value);
 #elif FACEAA_AVX2
     value += (vu32)_mm256_slli_si256((__m256i)value, 4);
@@ -197,8 +204,8 @@ VECTOR_INLINE vf32 vf32_exact_root(vf32 value) {
 /* Adds `gain` in the lanes where a < b. */
 VECTOR_INLINE vi32 vi32_add_where_less(vi32 sum, vi32 gain, vf32 a, vf32 b) {
 #if FACEAA_AVX512
-    return (vi32)_mm512_mask_add_epi32((__m512i)sum, _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), (__m512i)sum,
-                                       (__m512i)gain);
+    return (vi32)_mm512_mask_add_epi32((__m512i)sum, _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ),
+                                       (__m512i)sum, (__m512i)gain);
 #else
     return sum + (gain & VECTOR_MASK(vi32, a < b));
 #endif

@@ -15,7 +15,9 @@ VECTOR_INLINE pair_sums pair_sums_add(pair_sums sums, vi32 a, vi32 b) {
 VECTOR_INLINE vi32 pair_sums_total(pair_sums sums) { return (vi32)vpaddq_s32(sums.low, sums.high); }
 #else
 typedef vi32 pair_sums;
-VECTOR_INLINE pair_sums pair_sums_add(pair_sums sums, vi32 a, vi32 b) { return sums + vi32_dot_pairs(a, b); }
+VECTOR_INLINE pair_sums pair_sums_add(pair_sums sums, vi32 a, vi32 b) {
+    return sums + vi32_dot_pairs(a, b);
+}
 VECTOR_INLINE vi32 pair_sums_total(pair_sums sums) { return sums; }
 #endif
 

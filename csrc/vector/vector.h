@@ -21,7 +21,7 @@
 #define LANES_16 1
 #define LANES_32 1
 /* A comparison as a mask of the given type: all ones where it holds. */
-#define VECTOR_MASK(type, comparison) ((type)-(comparison))
+#define VECTOR_MASK(type, comparison) ((type) - (comparison))
 #define VECTOR_CONVERT(value, type) ((type)(value))
 #define VECTOR_PART(lane, lanes) lane
 #else
@@ -47,14 +47,14 @@
 #endif
 
 /* Defines the type with TYPE_load, TYPE_store (both unaligned) and TYPE_splat. */
-#define VECTOR_BASICS(type, lane)                                                      \
-    VECTOR_TYPE(type, lane);                                                           \
-    VECTOR_INLINE type type##_load(const lane *from) {                                 \
-        type value;                                                                    \
-        memcpy(&value, from, sizeof value);                                            \
-        return value;                                                                  \
-    }                                                                                  \
-    VECTOR_INLINE void type##_store(lane *to, type value) { memcpy(to, &value, sizeof value); } \
+#define VECTOR_BASICS(type, lane)                                                                  \
+    VECTOR_TYPE(type, lane);                                                                       \
+    VECTOR_INLINE type type##_load(const lane *from) {                                             \
+        type value;                                                                                \
+        memcpy(&value, from, sizeof value);                                                        \
+        return value;                                                                              \
+    }                                                                                              \
+    VECTOR_INLINE void type##_store(lane *to, type value) { memcpy(to, &value, sizeof value); }    \
     VECTOR_INLINE type type##_splat(lane value) { return value - (type){0}; }
 
 VECTOR_BASICS(vu8, uint8_t)
@@ -80,10 +80,16 @@ VECTOR_INLINE vf32 vf32_from_i32(vi32 value) { return VECTOR_CONVERT(value, vf32
 VECTOR_INLINE vi32 vi32_from_f32(vf32 value) { return VECTOR_CONVERT(value, vi32); }
 
 /* Defines TYPE_select(mask, yes, no), TYPE_min and TYPE_max. */
-#define VECTOR_CHOICES(type)                                                                      \
-    VECTOR_INLINE type type##_select(type mask, type yes, type no) { return (mask & yes) | (~mask & no); } \
-    VECTOR_INLINE type type##_min(type a, type b) { return type##_select(VECTOR_MASK(type, a < b), a, b); } \
-    VECTOR_INLINE type type##_max(type a, type b) { return type##_select(VECTOR_MASK(type, a > b), a, b); }
+#define VECTOR_CHOICES(type)                                                                       \
+    VECTOR_INLINE type type##_select(type mask, type yes, type no) {                               \
+        return (mask & yes) | (~mask & no);                                                        \
+    }                                                                                              \
+    VECTOR_INLINE type type##_min(type a, type b) {                                                \
+        return type##_select(VECTOR_MASK(type, a < b), a, b);                                      \
+    }                                                                                              \
+    VECTOR_INLINE type type##_max(type a, type b) {                                                \
+        return type##_select(VECTOR_MASK(type, a > b), a, b);                                      \
+    }
 
 VECTOR_CHOICES(vu8)
 VECTOR_CHOICES(vi16)
@@ -110,26 +116,28 @@ VECTOR_INLINE vf32 vf32_max(vf32 a, vf32 b) { return vf32_select(VECTOR_MASK(vi3
 #else
 #define X86_HALF __m128i
 #endif
-#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name) \
-    VECTOR_INLINE type name(const lane *from) {                    \
-        X86_HALF narrow;                                           \
-        memcpy(&narrow, from, sizeof(lane) * (lanes));             \
-        return (type)X86(x86_name)(narrow);                        \
+#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name)                                 \
+    VECTOR_INLINE type name(const lane *from) {                                                    \
+        X86_HALF narrow;                                                                           \
+        memcpy(&narrow, from, sizeof(lane) * (lanes));                                             \
+        return (type)X86(x86_name)(narrow);                                                        \
     }
 #elif FACEAA_SSE2 /* a signed value is doubled, and then shifted down to extend its sign */
-#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name)                                      \
-    VECTOR_INLINE type name(const lane *from) {                                                         \
-        const __m128i narrow = _mm_loadl_epi64((const void *)from), zero = _mm_setzero_si128();         \
-        const __m128i upper = (lane)-1 < 1 ? narrow : zero;                                             \
-        const type wide = (type)(sizeof(lane) == 1 ? _mm_unpacklo_epi8(narrow, upper)                   \
-                                                   : _mm_unpacklo_epi16(narrow, upper));                \
-        return wide >> ((lane)-1 < 1 ? 8 * (int)sizeof(lane) : 0);                                      \
+#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name)                                 \
+    VECTOR_INLINE type name(const lane *from) {                                                    \
+        const __m128i narrow = _mm_loadl_epi64((const void *)from), zero = _mm_setzero_si128();    \
+        const __m128i upper = (lane) - 1 < 1 ? narrow : zero;                                      \
+        const type wide = (type)(sizeof(lane) == 1 ? _mm_unpacklo_epi8(narrow, upper)              \
+                                                   : _mm_unpacklo_epi16(narrow, upper));           \
+        return wide >> ((lane) - 1 < 1 ? 8 * (int)sizeof(lane) : 0);                               \
     }
 #elif FACEAA_NEON
-#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name) \
-    VECTOR_INLINE type name(const lane *from) { return (type)vmovl_##neon_name(vld1_##neon_name(from)); }
+#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name)                                 \
+    VECTOR_INLINE type name(const lane *from) {                                                    \
+        return (type)vmovl_##neon_name(vld1_##neon_name(from));                                    \
+    }
 #else
-#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name) \
+#define VECTOR_WIDEN(name, type, lane, lanes, x86_name, neon_name)                                 \
     VECTOR_INLINE type name(const lane *from) { return *from; }
 #endif
 VECTOR_WIDEN(vu16_load_u8, vu16, uint8_t, LANES_16, cvtepu8_epi16, u8)
@@ -157,10 +165,10 @@ VECTOR_INLINE vi32 vi32_load_u8(const uint8_t *from) {
 }
 
 /* Narrowing stores. Every value must fit the narrow type. */
-#define VECTOR_NARROW(name, type, lane, lanes)                                               \
-    VECTOR_INLINE void name(lane *to, type value) {                                          \
-        const VECTOR_PART(lane, lanes) narrow = VECTOR_CONVERT(value, VECTOR_PART(lane, lanes)); \
-        memcpy(to, &narrow, sizeof narrow);                                                  \
+#define VECTOR_NARROW(name, type, lane, lanes)                                                     \
+    VECTOR_INLINE void name(lane *to, type value) {                                                \
+        const VECTOR_PART(lane, lanes) narrow = VECTOR_CONVERT(value, VECTOR_PART(lane, lanes));   \
+        memcpy(to, &narrow, sizeof narrow);                                                        \
     }
 #if FACEAA_SSE2
 VECTOR_INLINE void vu16_store_u8(uint8_t *to, vu16 value) {

@@ -41,7 +41,8 @@ static double clock_seconds(void) {
 
 static void print_floats(const char *name, const float *values, int32_t count) {
     printf(", \"%s\": [", name);
-    for (int32_t index = 0; index < count; index++) printf("%s%.9g", index ? ", " : "", values[index]);
+    for (int32_t index = 0; index < count; index++)
+        printf("%s%.9g", index ? ", " : "", values[index]);
     puts("]}");
 }
 
@@ -53,32 +54,41 @@ static void print_histogram(void *context, const float *histogram, int32_t dimen
 
 static void print_decision(const faceaa_decision *decision) {
     const faceaa_box box = decision->face.box;
-    printf("{\"time\": %.17g, \"state\": \"%s\", \"deadline\": %.17g", decision->time, faceaa_state_name(decision->state), decision->deadline);
+    printf("{\"time\": %.17g, \"state\": \"%s\", \"deadline\": %.17g", decision->time,
+           faceaa_state_name(decision->state), decision->deadline);
     if (decision->reason) printf(", \"reason\": \"%s\"", faceaa_reason_name(decision->reason));
     if (!isnan(decision->evidence)) printf(", \"evidence\": %.9g", decision->evidence);
-    if (decision->has_face) printf(", \"box\": [%d, %d, %d, %d]", box.x, box.y, box.width, box.height);
+    if (decision->has_face)
+        printf(", \"box\": [%d, %d, %d, %d]", box.x, box.y, box.width, box.height);
     puts("}");
 }
 
-static int enroll(faceaa_runner *runner, y4m_reader *video, const char *video_path, const char *template_path) {
+static int enroll(faceaa_runner *runner, y4m_reader *video, const char *video_path,
+                  const char *template_path) {
     faceaa_sighting sighting;
     unsigned advice;
     if (!overwrite && !add && !access(template_path, F_OK)) {
-        fprintf(stderr, "faceaa-run: %s: exists already; give --add or --overwrite\n", template_path);
+        fprintf(stderr, "faceaa-run: %s: exists already; give --add or --overwrite\n",
+                template_path);
         return BAD_INPUT;
     }
     if (add && failed(template_path, faceaa_runner_load(runner, template_path))) return BAD_INPUT;
     faceaa_status status = faceaa_runner_begin_enrolment(runner, add);
-    while (!status && y4m_next(video)) status = faceaa_runner_enrol(runner, &video->frame, video->time, &sighting);
-    if (failed(video_path, status ? status : video->status) || failed(video_path, faceaa_runner_finish_enrolment(runner, &advice)) ||
-        failed(template_path, faceaa_runner_save(runner, template_path, overwrite || add ? FACEAA_SAVE_OVERWRITE : 0)))
+    while (!status && y4m_next(video))
+        status = faceaa_runner_enrol(runner, &video->frame, video->time, &sighting);
+    if (failed(video_path, status ? status : video->status) ||
+        failed(video_path, faceaa_runner_finish_enrolment(runner, &advice)) ||
+        failed(template_path, faceaa_runner_save(runner, template_path,
+                                                 overwrite || add ? FACEAA_SAVE_OVERWRITE : 0)))
         return BAD_INPUT;
     printf("{\"advice\": %u}\n", advice);
     return 0;
 }
 
-static int watch(faceaa_runner *runner, y4m_reader *video, const char *video_path, const char *template_path) {
-    if (template_path && failed(template_path, faceaa_runner_load(runner, template_path))) return BAD_INPUT;
+static int watch(faceaa_runner *runner, y4m_reader *video, const char *video_path,
+                 const char *template_path) {
+    if (template_path && failed(template_path, faceaa_runner_load(runner, template_path)))
+        return BAD_INPUT;
     if (!faceaa_runner_has_owner(runner)) {
         fputs("faceaa-run: the bundle holds no template; name one\n", stderr);
         return BAD_INPUT;
@@ -89,7 +99,8 @@ static int watch(faceaa_runner *runner, y4m_reader *video, const char *video_pat
     double busy_seconds = 0;
     size_t taken = 0;
     while (!status && !decision.reason && y4m_next(video)) {
-        if (!every_frame && video->time > decision.time && video->time < decision.next_frame_time) continue;
+        if (!every_frame && video->time > decision.time && video->time < decision.next_frame_time)
+            continue;
         const double start = clock_seconds();
         status = faceaa_runner_update(runner, &video->frame, video->time, &decision);
         busy_seconds += clock_seconds() - start;
@@ -97,7 +108,8 @@ static int watch(faceaa_runner *runner, y4m_reader *video, const char *video_pat
         print_decision(&decision);
     }
     if (failed(video_path, status ? status : video->status)) return BAD_INPUT;
-    fprintf(stderr, "took %zu of %zu frames in %.6f s, with %s\n", taken, video->frame_count, busy_seconds, faceaa_instruction_set());
+    fprintf(stderr, "took %zu of %zu frames in %.6f s, with %s\n", taken, video->frame_count,
+            busy_seconds, faceaa_instruction_set());
     return decision.state == FACEAA_STATE_OWNER ? 0 : NOT_OWNER;
 }
 
@@ -123,8 +135,11 @@ static int recognise(faceaa_runner *runner, y4m_reader *video, const char *video
         if (status == FACEAA_ERROR_NO_FACE) status = FACEAA_OK;
     }
     free(scores);
-    if (status == FACEAA_ERROR_MISMATCH) fputs("faceaa-run: the bundle holds no recogniser from `faceaa train`\n", stderr);
-    return status == FACEAA_ERROR_MISMATCH || failed(video_path, status ? status : video->status) ? BAD_INPUT : 0;
+    if (status == FACEAA_ERROR_MISMATCH)
+        fputs("faceaa-run: the bundle holds no recogniser from `faceaa train`\n", stderr);
+    return status == FACEAA_ERROR_MISMATCH || failed(video_path, status ? status : video->status)
+               ? BAD_INPUT
+               : 0;
 }
 
 /* `words` are the command and its operands, closed by NULL. */
@@ -143,18 +158,22 @@ static int play(faceaa_runner *runner, char **words, int rotation) {
 }
 
 static int is_command(const char *name, int operands) {
-    return !strcmp(name, "self-test")   ? operands == 0
-           : !strcmp(name, "enroll")    ? operands == 2
-           : !strcmp(name, "recognise") ? operands == 1
-                                        : !strcmp(name, "watch") && (operands == 1 || operands == 2);
+    return !strcmp(name, "self-test") ? operands == 0
+           : !strcmp(name, "enroll")  ? operands == 2
+           : !strcmp(name, "recognise")
+               ? operands == 1
+               : !strcmp(name, "watch") && (operands == 1 || operands == 2);
 }
 
 int main(int count, char **words) {
-    const struct option options[] = {
-        {"onnx-runtime", required_argument, NULL, 'o'}, {"rotation", required_argument, NULL, 'r'},
-        {"mirrored", no_argument, &mirrored, 1},        {"overwrite", no_argument, &overwrite, 1},
-        {"add", no_argument, &add, 1},                  {"every-frame", no_argument, &every_frame, 1},
-        {"histograms", no_argument, &histograms, 1},    {0}};
+    const struct option options[] = {{"onnx-runtime", required_argument, NULL, 'o'},
+                                     {"rotation", required_argument, NULL, 'r'},
+                                     {"mirrored", no_argument, &mirrored, 1},
+                                     {"overwrite", no_argument, &overwrite, 1},
+                                     {"add", no_argument, &add, 1},
+                                     {"every-frame", no_argument, &every_frame, 1},
+                                     {"histograms", no_argument, &histograms, 1},
+                                     {0}};
     const char *library = NULL;
     char *rest = "";
     int rotation = 0, option;
@@ -178,9 +197,11 @@ int main(int count, char **words) {
     faceaa_problem problem;
     int outcome = 0;
     faceaa_status status = faceaa_runner_open(words[0], onnx_runtime, &runner, &problem);
-    if (!status && count > 2) outcome = play(runner, words + 1, rotation);
+    if (!status && count > 2)
+        outcome = play(runner, words + 1, rotation);
     else if (!status && !(status = faceaa_runner_self_test(runner, &problem)))
-        printf("{\"self_test\": \"passed\", \"instruction_set\": \"%s\"}\n", faceaa_instruction_set());
+        printf("{\"self_test\": \"passed\", \"instruction_set\": \"%s\"}\n",
+               faceaa_instruction_set());
     if (status) fprintf(stderr, "faceaa-run: %s: %s (error %d)\n", words[0], problem.text, status);
     faceaa_runner_close(runner);
     return status ? BAD_INPUT : outcome;

@@ -16,7 +16,8 @@ typedef struct {
     faceaa_status status;
 } y4m_reader;
 
-/* The path "-" is standard input. Takes 8-bit 4:2:0 and grey. Close it whether or not this fails. */
+/* The path "-" is standard input. Takes 8-bit 4:2:0 and grey. Close it whether or not this fails.
+ */
 faceaa_status y4m_open(y4m_reader *video, const char *path);
 /* 0 at the end, or after a failure, which `status` then tells. */
 int y4m_next(y4m_reader *video);

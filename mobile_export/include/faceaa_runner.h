@@ -23,17 +23,19 @@ typedef struct {
  * OrtGetApiBase gives, or NULL. It sets an environment variable, so call it at start-up. */
 const void *faceaa_load_onnx_runtime(const char *library);
 
-/* `onnx_runtime` is from OrtGetApiBase or faceaa_load_onnx_runtime. It may be NULL unless the bundle
- * has an embedding network, a recogniser, or a spoof model other than LDA. `problem` may be NULL.
- * If the bundle holds a template, the runner starts with that owner. */
-faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime, faceaa_runner **runner,
-                                 faceaa_problem *problem);
+/* `onnx_runtime` is from OrtGetApiBase or faceaa_load_onnx_runtime. It may be NULL unless the
+ * bundle has an embedding network, a recogniser, or a spoof model other than LDA. `problem` may be
+ * NULL. If the bundle holds a template, the runner starts with that owner. */
+faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime,
+                                 faceaa_runner **runner, faceaa_problem *problem);
 
 /* Gives a file of the bundle in memory from malloc, which the runner frees. */
-typedef faceaa_status (*faceaa_part_reader)(void *context, const char *name, void **bytes, size_t *size);
+typedef faceaa_status (*faceaa_part_reader)(void *context, const char *name, void **bytes,
+                                            size_t *size);
 /* For a bundle that is no folder, such as an Android app's assets. */
-faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context, const void *onnx_runtime,
-                                      faceaa_runner **runner, faceaa_problem *problem);
+faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context,
+                                      const void *onnx_runtime, faceaa_runner **runner,
+                                      faceaa_problem *problem);
 void faceaa_runner_close(faceaa_runner *runner);
 
 /* Computes the bundle's golden outputs on this device. FACEAA_ERROR_MISMATCH if one is too far from
@@ -54,10 +56,11 @@ typedef struct {
  * Whoever enrols becomes the owner, so the host must have authenticated them first. */
 faceaa_status faceaa_runner_begin_enrolment(faceaa_runner *runner, int add);
 /* `sighting` says whether there was a face, and where. Give it every frame; it keeps a few. */
-faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *frame, double time,
-                                  faceaa_sighting *sighting);
+faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *frame,
+                                  double time, faceaa_sighting *sighting);
 /* Makes the enrolled person the owner, with a new session. `advice` gets FACEAA_ADVICE_ bits.
- * After FACEAA_ERROR_NO_FACE or FACEAA_ERROR_TWO_PEOPLE, the owner and the session are as before. */
+ * After FACEAA_ERROR_NO_FACE or FACEAA_ERROR_TWO_PEOPLE, the owner and the session are as before.
+ */
 faceaa_status faceaa_runner_finish_enrolment(faceaa_runner *runner, unsigned *advice);
 int faceaa_runner_has_owner(faceaa_runner *runner);
 
@@ -71,13 +74,15 @@ faceaa_status faceaa_runner_save(faceaa_runner *runner, const char *path, unsign
 /* Makes a template's person the owner, with a new session. After a failure nothing has changed. */
 faceaa_status faceaa_runner_load(faceaa_runner *runner, const char *path);
 /* The same two in memory, for a host that encrypts the template. The caller frees `*bytes`. */
-faceaa_status faceaa_runner_save_bytes(faceaa_runner *runner, unsigned flags, void **bytes, size_t *size);
+faceaa_status faceaa_runner_save_bytes(faceaa_runner *runner, unsigned flags, void **bytes,
+                                       size_t *size);
 faceaa_status faceaa_runner_load_bytes(faceaa_runner *runner, const void *bytes, size_t size);
 
 /* These two always fill `decision`. A frame that fails earns no trust, but its time passes. With no
- * owner the decision is locked and unverified. Memory is allocated only when the frame's size changes. */
-faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *frame, double time,
-                                   faceaa_decision *decision);
+ * owner the decision is locked and unverified. Memory is allocated only when the frame's size
+ * changes. */
+faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *frame,
+                                   double time, faceaa_decision *decision);
 /* Call it from a timer, so that a hung camera locks. */
 void faceaa_runner_tick(faceaa_runner *runner, double time, faceaa_decision *decision);
 /* The host has unlocked again. The clocks start at the next update or tick, so tick at once. */
@@ -85,15 +90,18 @@ void faceaa_runner_reset(faceaa_runner *runner);
 
 /* Is shown each LBP-TOP histogram that the spoof model's graph scores, from inside
  * faceaa_runner_update. It must not call the runner. An LDA model uses no graph. */
-typedef void (*faceaa_spoof_observer)(void *context, const float *histogram, int32_t dimension, float score);
-void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer, void *context);
+typedef void (*faceaa_spoof_observer)(void *context, const float *histogram, int32_t dimension,
+                                      float score);
+void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer,
+                                 void *context);
 
 /* The recogniser of `faceaa export --model` names one of its people. It has no part in the lock. */
 int32_t faceaa_runner_person_count(const faceaa_runner *runner);
 /* UTF-8, or NULL for a number that is nobody's. */
 const char *faceaa_runner_person_name(const faceaa_runner *runner, int32_t person);
-/* `person` gets the best match, or -1 under the model's threshold. `scores` is NULL, or gets one score
- * for each person. Gives FACEAA_ERROR_NO_FACE for a frame that training would have dropped. */
+/* `person` gets the best match, or -1 under the model's threshold. `scores` is NULL, or gets one
+ * score for each person. Gives FACEAA_ERROR_NO_FACE for a frame that training would have dropped.
+ */
 faceaa_status faceaa_runner_recognise(faceaa_runner *runner, const faceaa_camera_frame *frame,
                                       int32_t *person, float *scores);
 

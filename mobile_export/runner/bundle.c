@@ -25,14 +25,18 @@ typedef struct {
 
 typedef faceaa_status part_loader(loading *job, part *file);
 
-static int run_embedder(void *graph, const float *input, const int64_t shape[4], float *output, int32_t dimension) {
+static int run_embedder(void *graph, const float *input, const int64_t shape[4], float *output,
+                        int32_t dimension) {
     return faceaa_graph_run(graph, input, shape, 4, output, (size_t)dimension);
 }
 
-static faceaa_status score_spoof(void *context, const float *histogram, int32_t dimension, float *score) {
+static faceaa_status score_spoof(void *context, const float *histogram, int32_t dimension,
+                                 float *score) {
     const faceaa_bundle *bundle = context;
-    const faceaa_status status = faceaa_graph_score(bundle->spoof_graph, histogram, (size_t)dimension, score, 1);
-    if (!status && bundle->spoof_observer) bundle->spoof_observer(bundle->observer_context, histogram, dimension, *score);
+    const faceaa_status status =
+        faceaa_graph_score(bundle->spoof_graph, histogram, (size_t)dimension, score, 1);
+    if (!status && bundle->spoof_observer)
+        bundle->spoof_observer(bundle->observer_context, histogram, dimension, *score);
     return status;
 }
 
@@ -53,7 +57,8 @@ static faceaa_status load_descriptor(loading *job, part *file) {
 }
 
 static faceaa_status load_golden(loading *job, part *file) {
-    return faceaa_pack_open(&job->bundle->golden, file->bytes, file->size, "golden", NEWEST_VERSION);
+    return faceaa_pack_open(&job->bundle->golden, file->bytes, file->size, "golden",
+                            NEWEST_VERSION);
 }
 
 static faceaa_status load_owner(loading *job, part *file) {
@@ -61,7 +66,8 @@ static faceaa_status load_owner(loading *job, part *file) {
 }
 
 static faceaa_status open_graph(loading *job, const part *file, faceaa_graph **graph) {
-    return faceaa_graph_open(job->onnx_runtime, job->name, file->bytes, file->size, graph, job->problem);
+    return faceaa_graph_open(job->onnx_runtime, job->name, file->bytes, file->size, graph,
+                             job->problem);
 }
 
 static faceaa_status load_embedder_graph(loading *job, part *file) {
@@ -74,28 +80,33 @@ static faceaa_status load_embedder_graph(loading *job, part *file) {
 static faceaa_status load_embedder(loading *job, part *file) {
     const part *network = &job->embedder_network;
     if (!job->bundle->embedder_graph) return FACEAA_ERROR_MISMATCH;
-    return faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes, network->size,
-                                run_embedder, job->bundle->embedder_graph);
+    return faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes,
+                                network->size, run_embedder, job->bundle->embedder_graph);
 }
 
 /* The core scores an LDA model itself, so this graph may be left unopened. */
 static faceaa_status load_spoof_graph(loading *job, part *file) {
-    return FACEAA_ONNX_RUNTIME && job->onnx_runtime ? open_graph(job, file, &job->bundle->spoof_graph) : FACEAA_OK;
+    return FACEAA_ONNX_RUNTIME && job->onnx_runtime
+               ? open_graph(job, file, &job->bundle->spoof_graph)
+               : FACEAA_OK;
 }
 
 static faceaa_status load_spoof(loading *job, part *file) {
     faceaa_bundle *bundle = job->bundle;
     const faceaa_spoof_scorer scorer = bundle->spoof_graph ? score_spoof : NULL;
-    const faceaa_status status = faceaa_spoof_load(file->bytes, file->size, scorer, bundle, &bundle->spoof);
+    const faceaa_status status =
+        faceaa_spoof_load(file->bytes, file->size, scorer, bundle, &bundle->spoof);
     if (status != FACEAA_ERROR_MISMATCH || scorer) return status;
-    return blame(job->problem, "spoof.onnx", FACEAA_ERROR_CALLBACK, "needs ONNX Runtime, as all but LDA models do");
+    return blame(job->problem, "spoof.onnx", FACEAA_ERROR_CALLBACK,
+                 "needs ONNX Runtime, as all but LDA models do");
 }
 
 static faceaa_status load_recogniser_graph(loading *job, part *file) {
     return open_graph(job, file, &job->bundle->recogniser.graph);
 }
 
-/* A pack has a checksum of its own, so one that loads but is not the manifest's came from another bundle. */
+/* A pack has a checksum of its own, so one that loads but is not the manifest's came from another
+ * bundle. */
 enum { REQUIRED = 1, PACK = 2, TEXT = 4 };
 
 static const struct {
@@ -130,22 +141,28 @@ static int is_as_listed(const part *file, const uint32_t size_and_checksum[2]) {
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* a fuzzer would never get past the checksum */
     return file->size == size_and_checksum[0];
 #else
-    return file->size == size_and_checksum[0] && faceaa_crc32(0, file->bytes, file->size) == size_and_checksum[1];
+    return file->size == size_and_checksum[0] &&
+           faceaa_crc32(0, file->bytes, file->size) == size_and_checksum[1];
 #endif
 }
 
 static faceaa_status load_part(loading *job, const char *name, part_loader *load, unsigned traits) {
     const uint32_t *listed = faceaa_pack_exact(&job->bundle->manifest, name, FACEAA_I32, 2);
-    if (!listed) return blame(job->problem, MANIFEST, traits & REQUIRED ? FACEAA_ERROR_DAMAGED : FACEAA_OK, NULL);
+    if (!listed)
+        return blame(job->problem, MANIFEST, traits & REQUIRED ? FACEAA_ERROR_DAMAGED : FACEAA_OK,
+                     NULL);
     part file = {0};
     job->name = name;
     faceaa_status status = job->read(job->context, name, &file.bytes, &file.size);
     if (status) return blame(job->problem, name, status, NULL);
     if (traits & TEXT) drop_carriage_returns(&file);
     const int as_listed = is_as_listed(&file, listed);
-    if (!as_listed && !(traits & PACK)) status = FACEAA_ERROR_DAMAGED;
-    else if (load) status = load(job, &file);
-    if (!status && !as_listed) status = blame(job->problem, name, FACEAA_ERROR_MISMATCH, "belongs to another bundle");
+    if (!as_listed && !(traits & PACK))
+        status = FACEAA_ERROR_DAMAGED;
+    else if (load)
+        status = load(job, &file);
+    if (!status && !as_listed)
+        status = blame(job->problem, name, FACEAA_ERROR_MISMATCH, "belongs to another bundle");
     free(file.bytes);
     return blame(job->problem, name, status, NULL);
 }
@@ -157,7 +174,8 @@ static const char *texts_of(const faceaa_pack *manifest, const char *name, size_
 }
 
 static int has_features(const faceaa_bundle *bundle, int32_t features) {
-    return features >= 0 && (features < FEATURES_EMBEDDER || (features == FEATURES_EMBEDDER && bundle->embedder));
+    return features >= 0 &&
+           (features < FEATURES_EMBEDDER || (features == FEATURES_EMBEDDER && bundle->embedder));
 }
 
 faceaa_describer faceaa_bundle_describer(const faceaa_bundle *bundle, faceaa_features features) {
@@ -172,14 +190,20 @@ static faceaa_status read_settings(faceaa_bundle *bundle) {
     const char *name = texts_of(&bundle->manifest, "features_name", &name_bytes);
     const float *rule = faceaa_pack_exact(&bundle->manifest, "rule", FACEAA_F32, 5);
     const int32_t *choices = faceaa_pack_exact(&bundle->manifest, "choices", FACEAA_I32, 3);
-    if (!name || name_bytes > FACEAA_MAX_FEATURES_NAME || !rule || !choices || !has_features(bundle, choices[0]))
+    if (!name || name_bytes > FACEAA_MAX_FEATURES_NAME || !rule || !choices ||
+        !has_features(bundle, choices[0]))
         return FACEAA_ERROR_DAMAGED;
     bundle->features = (faceaa_features)choices[0];
-    bundle->settings = (faceaa_session_settings){
-        .absent_seconds = rule[0], .first_life_seconds = rule[1], .life_seconds = rule[2], .threshold = rule[3],
-        .min_window = rule[4], .liveness = choices[1] != 0, .learn = choices[2] != 0};
-    bundle->models = bundle->enrolment_models = (faceaa_models){
-        bundle->cascade, bundle->landmarker, faceaa_bundle_describer(bundle, bundle->features), name};
+    bundle->settings = (faceaa_session_settings){.absent_seconds = rule[0],
+                                                 .first_life_seconds = rule[1],
+                                                 .life_seconds = rule[2],
+                                                 .threshold = rule[3],
+                                                 .min_window = rule[4],
+                                                 .liveness = choices[1] != 0,
+                                                 .learn = choices[2] != 0};
+    bundle->models = bundle->enrolment_models =
+        (faceaa_models){bundle->cascade, bundle->landmarker,
+                        faceaa_bundle_describer(bundle, bundle->features), name};
     if (bundle->features == FEATURES_HOLISTIC || bundle->features == FEATURES_MEEN) {
         bundle->enrolment_models.describer = faceaa_bundle_describer(bundle, FEATURES_BUILTIN);
         bundle->enrolment_models.features = "builtin";
@@ -200,7 +224,8 @@ static faceaa_status read_recogniser(faceaa_bundle *bundle) {
     model->dimension = input[1];
     model->min_window = rule[0];
     model->threshold = rule[1];
-    if (model->features != FEATURES_UNKNOWN && model->dimension != faceaa_bundle_describer(bundle, model->features).dimension)
+    if (model->features != FEATURES_UNKNOWN &&
+        model->dimension != faceaa_bundle_describer(bundle, model->features).dimension)
         return FACEAA_ERROR_MISMATCH;
 
     size_t count = 0;
@@ -213,11 +238,16 @@ static faceaa_status read_recogniser(faceaa_bundle *bundle) {
 
 faceaa_status faceaa_bundle_load(faceaa_bundle *bundle, faceaa_part_reader read, void *context,
                                  const void *onnx_runtime, faceaa_problem *problem) {
-    loading job = {.bundle = bundle, .read = read, .context = context, .onnx_runtime = onnx_runtime, .problem = problem};
+    loading job = {.bundle = bundle,
+                   .read = read,
+                   .context = context,
+                   .onnx_runtime = onnx_runtime,
+                   .problem = problem};
     part manifest = {0};
     faceaa_status status = read(context, MANIFEST, &manifest.bytes, &manifest.size);
     if (status) return blame(problem, MANIFEST, status, NULL);
-    status = faceaa_pack_open(&bundle->manifest, manifest.bytes, manifest.size, "bundle", NEWEST_VERSION);
+    status = faceaa_pack_open(&bundle->manifest, manifest.bytes, manifest.size, "bundle",
+                              NEWEST_VERSION);
     free(manifest.bytes);
     for (size_t index = 0; !status && index < sizeof parts / sizeof *parts; index++)
         status = load_part(&job, parts[index].name, parts[index].load, parts[index].traits);

@@ -29,7 +29,8 @@ typedef struct {
     faceaa_session_settings settings;
     faceaa_features features;
     faceaa_models models;
-    faceaa_models enrolment_models; /* the same, unless those are too weak to tell two people apart */
+    faceaa_models
+        enrolment_models; /* the same, unless those are too weak to tell two people apart */
 
     faceaa_cascade *cascade;
     faceaa_landmarker *landmarker;

@@ -17,8 +17,10 @@ faceaa_status faceaa_read_file(const char *path, size_t limit_bytes, void **byte
     void *content = malloc(*size + 1);
     if (!content) return FACEAA_ERROR_MEMORY;
     FILE *file = fopen(path, "rbe");
-    if (file && fread(content, 1, *size, file) == *size) *bytes = content;
-    else free(content);
+    if (file && fread(content, 1, *size, file) == *size)
+        *bytes = content;
+    else
+        free(content);
     if (file) fclose(file);
     return *bytes ? FACEAA_OK : FACEAA_ERROR_FILE;
 }
@@ -47,11 +49,13 @@ faceaa_status faceaa_write_file(const char *path, const void *bytes, size_t size
     if (realpath(path, resolved)) path = resolved;
     const char *slash = strrchr(path, '/');
     const int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    if (snprintf(temporary, sizeof temporary, "%.*s.faceaa-XXXXXX", folder_length, path) >= PATH_MAX)
+    if (snprintf(temporary, sizeof temporary, "%.*s.faceaa-XXXXXX", folder_length, path) >=
+        PATH_MAX)
         return FACEAA_ERROR_FILE;
     const int handle = mkstemp(temporary); /* for its owner alone */
     if (handle < 0) return FACEAA_ERROR_FILE;
-    const int placed = write_through(handle, bytes, size) && put_in_place(temporary, path, overwrite);
+    const int placed =
+        write_through(handle, bytes, size) && put_in_place(temporary, path, overwrite);
     unlink(temporary);
     return placed ? FACEAA_OK : FACEAA_ERROR_FILE;
 }

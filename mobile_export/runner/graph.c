@@ -39,22 +39,30 @@ static OrtStatus *create_session(faceaa_graph *graph, const void *bytes, size_t 
     if (!error) error = api->SetIntraOpNumThreads(options, 1);
     if (!error) error = api->SetSessionLogSeverityLevel(options, ORT_LOGGING_LEVEL_FATAL);
     /* Weights in other files would escape the checksums. */
-    if (!error) error = api->AddSessionConfigEntry(options, "session.model_external_initializers_file_folder_path", "/dev/null");
-    if (!error) error = api->CreateSessionFromArray(graph->environment, bytes, size, options, &graph->session);
-    if (!error) error = api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &graph->memory);
+    if (!error)
+        error = api->AddSessionConfigEntry(
+            options, "session.model_external_initializers_file_folder_path", "/dev/null");
+    if (!error)
+        error =
+            api->CreateSessionFromArray(graph->environment, bytes, size, options, &graph->session);
+    if (!error)
+        error = api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &graph->memory);
     if (!error) error = api->GetAllocatorWithDefaultOptions(&graph->allocator);
-    if (!error) error = api->SessionGetInputName(graph->session, 0, graph->allocator, &graph->input_name);
-    if (!error) error = api->SessionGetOutputName(graph->session, 0, graph->allocator, &graph->output_name);
+    if (!error)
+        error = api->SessionGetInputName(graph->session, 0, graph->allocator, &graph->input_name);
+    if (!error)
+        error = api->SessionGetOutputName(graph->session, 0, graph->allocator, &graph->output_name);
     api->ReleaseSessionOptions(options);
     return error;
 }
 
-faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes, size_t size,
-                                faceaa_graph **graph, faceaa_problem *problem) {
+faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes,
+                                size_t size, faceaa_graph **graph, faceaa_problem *problem) {
     const OrtApiBase *base = onnx_runtime;
     const OrtApi *api = base ? base->GetApi(OLDEST_API_VERSION) : NULL;
     *graph = NULL;
-    if (!api) return blame(problem, name, FACEAA_ERROR_CALLBACK, "needs ONNX Runtime 1.16 or later");
+    if (!api)
+        return blame(problem, name, FACEAA_ERROR_CALLBACK, "needs ONNX Runtime 1.16 or later");
     faceaa_graph *made = calloc(1, sizeof *made);
     if (!made) return FACEAA_ERROR_MEMORY;
     made->api = api;
@@ -79,8 +87,8 @@ void faceaa_graph_close(faceaa_graph *graph) {
     free(graph);
 }
 
-faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape, size_t rank,
-                               float *output, size_t output_count) {
+faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape,
+                               size_t rank, float *output, size_t output_count) {
     const OrtApi *api = graph->api;
     size_t input_bytes = sizeof(float), count = 0;
     for (size_t axis = 0; axis < rank; axis++) input_bytes *= (size_t)shape[axis];
@@ -88,11 +96,13 @@ faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, co
     OrtTensorTypeAndShapeInfo *facts = NULL;
     ONNXTensorElementDataType type = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
     void *values = NULL;
-    OrtStatus *error = api->CreateTensorWithDataAsOrtValue(graph->memory, (void *)input, input_bytes, shape, rank,
-                                                           ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &given);
+    OrtStatus *error =
+        api->CreateTensorWithDataAsOrtValue(graph->memory, (void *)input, input_bytes, shape, rank,
+                                            ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &given);
     if (!error)
-        error = api->Run(graph->session, NULL, (const char *const *)&graph->input_name, (const OrtValue *const *)&given,
-                         1, (const char *const *)&graph->output_name, 1, &result);
+        error = api->Run(graph->session, NULL, (const char *const *)&graph->input_name,
+                         (const OrtValue *const *)&given, 1,
+                         (const char *const *)&graph->output_name, 1, &result);
     if (!error) error = api->GetTensorTypeAndShape(result, &facts);
     if (!error) error = api->GetTensorElementType(facts, &type);
     if (!error) error = api->GetTensorShapeElementCount(facts, &count);
@@ -109,17 +119,18 @@ faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, co
 
 #else
 
-faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes, size_t size,
-                                faceaa_graph **graph, faceaa_problem *problem) {
+faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes,
+                                size_t size, faceaa_graph **graph, faceaa_problem *problem) {
     (void)onnx_runtime, (void)bytes, (void)size;
     *graph = NULL;
-    return blame(problem, name, FACEAA_ERROR_CALLBACK, "needs ONNX Runtime, and the runner was built without it");
+    return blame(problem, name, FACEAA_ERROR_CALLBACK,
+                 "needs ONNX Runtime, and the runner was built without it");
 }
 
 void faceaa_graph_close(faceaa_graph *graph) { (void)graph; }
 
-faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape, size_t rank,
-                               float *output, size_t output_count) {
+faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape,
+                               size_t rank, float *output, size_t output_count) {
     (void)graph, (void)input, (void)shape, (void)rank, (void)output, (void)output_count;
     return FACEAA_ERROR_CALLBACK;
 }

@@ -29,7 +29,9 @@ static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *giv
     faceaa_template *owner = NULL;
     faceaa_session *session = NULL;
     faceaa_status status = faceaa_template_derive(given, &bundle->models, &owner);
-    if (!status) status = faceaa_session_create(&bundle->models, owner, &bundle->settings, bundle->life, bundle->spoof, &session);
+    if (!status)
+        status = faceaa_session_create(&bundle->models, owner, &bundle->settings, bundle->life,
+                                       bundle->spoof, &session);
     if (status) {
         faceaa_template_free(owner);
         return status;
@@ -41,8 +43,9 @@ static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *giv
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context, const void *onnx_runtime,
-                                      faceaa_runner **runner, faceaa_problem *problem) {
+faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context,
+                                      const void *onnx_runtime, faceaa_runner **runner,
+                                      faceaa_problem *problem) {
     if (problem) problem->text[0] = 0;
     faceaa_runner *made = calloc(1, sizeof *made);
     *runner = NULL;
@@ -51,20 +54,24 @@ faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context, co
         return blame(problem, "the runner", FACEAA_ERROR_MEMORY, NULL);
     }
     faceaa_status status = faceaa_bundle_load(&made->bundle, read, context, onnx_runtime, problem);
-    if (!status && made->bundle.owner) status = blame(problem, "owner.faceaa", set_owner(made, made->bundle.owner), NULL);
-    if (status) faceaa_runner_close(made);
-    else *runner = made;
+    if (!status && made->bundle.owner)
+        status = blame(problem, "owner.faceaa", set_owner(made, made->bundle.owner), NULL);
+    if (status)
+        faceaa_runner_close(made);
+    else
+        *runner = made;
     return status;
 }
 
 static faceaa_status read_from_folder(void *folder, const char *name, void **bytes, size_t *size) {
     char path[PATH_MAX];
-    if (!folder || snprintf(path, sizeof path, "%s/%s", (const char *)folder, name) >= PATH_MAX) return FACEAA_ERROR_FILE;
+    if (!folder || snprintf(path, sizeof path, "%s/%s", (const char *)folder, name) >= PATH_MAX)
+        return FACEAA_ERROR_FILE;
     return faceaa_read_file(path, FACEAA_MAX_PART_BYTES, bytes, size);
 }
 
-faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime, faceaa_runner **runner,
-                                 faceaa_problem *problem) {
+faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime,
+                                 faceaa_runner **runner, faceaa_problem *problem) {
     return faceaa_runner_open_with(read_from_folder, (void *)folder, onnx_runtime, runner, problem);
 }
 
@@ -91,17 +98,20 @@ faceaa_status faceaa_runner_begin_enrolment(faceaa_runner *runner, int add) {
     faceaa_enrolment_free(runner->enrolment);
     runner->enrolment = NULL;
     if (add && !runner->owner) return leave(runner, FACEAA_ERROR_ARGUMENT);
-    return leave(runner, faceaa_enrolment_create(&runner->bundle.enrolment_models, runner->bundle.settings.min_window,
+    return leave(runner, faceaa_enrolment_create(&runner->bundle.enrolment_models,
+                                                 runner->bundle.settings.min_window,
                                                  add ? runner->owner : NULL, &runner->enrolment));
 }
 
-faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *camera, double time,
-                                  faceaa_sighting *sighting) {
+faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *camera,
+                                  double time, faceaa_sighting *sighting) {
     const faceaa_place place = {0, time};
     faceaa_frame frame;
     enter(runner);
     faceaa_status status = runner->enrolment && isfinite(time) ? FACEAA_OK : FACEAA_ERROR_ARGUMENT;
-    if (!status) status = faceaa_picture(camera, faceaa_enrolment_wants(runner->enrolment, place), &runner->picture, &frame);
+    if (!status)
+        status = faceaa_picture(camera, faceaa_enrolment_wants(runner->enrolment, place),
+                                &runner->picture, &frame);
     if (!status) status = faceaa_enrolment_add(runner->enrolment, &frame, place, 0, sighting);
     if (status) *sighting = (faceaa_sighting){0};
     return leave(runner, status);
@@ -111,7 +121,9 @@ faceaa_status faceaa_runner_finish_enrolment(faceaa_runner *runner, unsigned *ad
     faceaa_template *enrolled = NULL;
     faceaa_enrolment_report report = {0};
     enter(runner);
-    faceaa_status status = runner->enrolment ? faceaa_enrolment_finish(runner->enrolment, &enrolled, &report) : FACEAA_ERROR_ARGUMENT;
+    faceaa_status status = runner->enrolment
+                               ? faceaa_enrolment_finish(runner->enrolment, &enrolled, &report)
+                               : FACEAA_ERROR_ARGUMENT;
     if (!status) status = set_owner(runner, enrolled);
     if (!status) {
         faceaa_enrolment_free(runner->enrolment);
@@ -129,15 +141,19 @@ int faceaa_runner_has_owner(faceaa_runner *runner) {
     return has_owner;
 }
 
-faceaa_status faceaa_runner_save_bytes(faceaa_runner *runner, unsigned flags, void **bytes, size_t *size) {
+faceaa_status faceaa_runner_save_bytes(faceaa_runner *runner, unsigned flags, void **bytes,
+                                       size_t *size) {
     faceaa_template *learned = NULL;
     *bytes = NULL;
     enter(runner);
     faceaa_status status = runner->owner ? FACEAA_OK : FACEAA_ERROR_ARGUMENT;
-    if (!status && flags & FACEAA_SAVE_LEARNED) status = faceaa_session_learned_template(runner->session, &learned);
+    if (!status && flags & FACEAA_SAVE_LEARNED)
+        status = faceaa_session_learned_template(runner->session, &learned);
     const faceaa_template *owner = learned ? learned : runner->owner;
     if (!status) status = faceaa_template_save(owner, NULL, 0, size);
-    if (!status) status = (*bytes = malloc(*size)) ? faceaa_template_save(owner, *bytes, *size, size) : FACEAA_ERROR_MEMORY;
+    if (!status)
+        status = (*bytes = malloc(*size)) ? faceaa_template_save(owner, *bytes, *size, size)
+                                          : FACEAA_ERROR_MEMORY;
     faceaa_template_free(learned);
     return leave(runner, status);
 }
@@ -171,27 +187,34 @@ faceaa_status faceaa_runner_load(faceaa_runner *runner, const char *path) {
 }
 
 static faceaa_decision without_owner(double time) {
-    return (faceaa_decision){.time = time, .state = FACEAA_STATE_LOCKED, .reason = FACEAA_REASON_UNVERIFIED,
-                             .deadline = time, .next_frame_time = time, .evidence = NAN};
+    return (faceaa_decision){.time = time,
+                             .state = FACEAA_STATE_LOCKED,
+                             .reason = FACEAA_REASON_UNVERIFIED,
+                             .deadline = time,
+                             .next_frame_time = time,
+                             .evidence = NAN};
 }
 
-faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *camera, double time,
-                                   faceaa_decision *decision) {
+faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *camera,
+                                   double time, faceaa_decision *decision) {
     faceaa_frame frame;
     enter(runner);
     if (!runner->session) {
         *decision = without_owner(time);
         return leave(runner, FACEAA_OK);
     }
-    const faceaa_status unusable = faceaa_picture(camera, faceaa_session_wants_colour(runner->session, time), &runner->picture, &frame);
+    const faceaa_status unusable = faceaa_picture(
+        camera, faceaa_session_wants_colour(runner->session, time), &runner->picture, &frame);
     const faceaa_status status = faceaa_session_update(runner->session, &frame, time, decision);
     return leave(runner, unusable ? unusable : status);
 }
 
 void faceaa_runner_tick(faceaa_runner *runner, double time, faceaa_decision *decision) {
     enter(runner);
-    if (runner->session) faceaa_session_tick(runner->session, time, decision);
-    else *decision = without_owner(time);
+    if (runner->session)
+        faceaa_session_tick(runner->session, time, decision);
+    else
+        *decision = without_owner(time);
     leave(runner, FACEAA_OK);
 }
 
@@ -201,27 +224,36 @@ void faceaa_runner_reset(faceaa_runner *runner) {
     leave(runner, FACEAA_OK);
 }
 
-void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer, void *context) {
+void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer,
+                                 void *context) {
     enter(runner);
     runner->bundle.spoof_observer = observer;
     runner->bundle.observer_context = context;
     leave(runner, FACEAA_OK);
 }
 
-int32_t faceaa_runner_person_count(const faceaa_runner *runner) { return runner->bundle.recogniser.person_count; }
-
-const char *faceaa_runner_person_name(const faceaa_runner *runner, int32_t person) {
-    return person >= 0 && person < faceaa_runner_person_count(runner) ? runner->bundle.recogniser.names[person] : NULL;
+int32_t faceaa_runner_person_count(const faceaa_runner *runner) {
+    return runner->bundle.recogniser.person_count;
 }
 
-faceaa_status faceaa_runner_recognise(faceaa_runner *runner, const faceaa_camera_frame *camera, int32_t *person,
-                                      float *scores) {
+const char *faceaa_runner_person_name(const faceaa_runner *runner, int32_t person) {
+    return person >= 0 && person < faceaa_runner_person_count(runner)
+               ? runner->bundle.recogniser.names[person]
+               : NULL;
+}
+
+faceaa_status faceaa_runner_recognise(faceaa_runner *runner, const faceaa_camera_frame *camera,
+                                      int32_t *person, float *scores) {
     const faceaa_bundle *bundle = &runner->bundle;
     faceaa_frame frame;
     *person = -1;
-    if (!bundle->recogniser.graph || bundle->recogniser.features == FEATURES_UNKNOWN) return FACEAA_ERROR_MISMATCH;
+    if (!bundle->recogniser.graph || bundle->recogniser.features == FEATURES_UNKNOWN)
+        return FACEAA_ERROR_MISMATCH;
     enter(runner);
-    const int wants_colour = faceaa_bundle_describer(bundle, bundle->recogniser.features).wants_colour;
+    const int wants_colour =
+        faceaa_bundle_describer(bundle, bundle->recogniser.features).wants_colour;
     const faceaa_status status = faceaa_picture(camera, wants_colour, &runner->picture, &frame);
-    return leave(runner, status ? status : faceaa_recognise(&runner->recogniser, bundle, &frame, person, scores));
+    return leave(runner,
+                 status ? status
+                        : faceaa_recognise(&runner->recogniser, bundle, &frame, person, scores));
 }

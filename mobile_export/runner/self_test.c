@@ -1,7 +1,8 @@
 /* Computes again what phone/golden.py recorded on the desktop, perhaps in an earlier release.
  *
  * Stored models were trained on the features of a given face, so those must not differ. Where the
- * face is found may differ a little. The lock rule is left out: it may change, and has no kernels. */
+ * face is found may differ a little. The lock rule is left out: it may change, and has no kernels.
+ */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@
 #include "owner/template.h"
 
 #define GOLDEN "golden.bin"
-#define GOLDEN_ROTATION 90 /* the frames are stored sideways, as a phone's sensor gives them */
-#define STILL_SECONDS 0.5f /* the portrait blinks only after this */
+#define GOLDEN_ROTATION 90     /* the frames are stored sideways, as a phone's sensor gives them */
+#define STILL_SECONDS 0.5f     /* the portrait blinks only after this */
 #define PLACE_TOLERANCE 0.15f  /* of the face's width */
 #define VECTOR_TOLERANCE 0.01f /* ONNX Runtime's kernels differ between processors */
 
@@ -30,12 +31,13 @@ typedef struct {
     faceaa_face face; /* the desktop's, in the first frame */
 } trial;
 
-static faceaa_status compare(const trial *test, const char *what, const float *found, const float *expected,
-                             size_t count, float tolerance) {
+static faceaa_status compare(const trial *test, const char *what, const float *found,
+                             const float *expected, size_t count, float tolerance) {
     for (size_t index = 0; index < count; index++) {
         if (fabsf(found[index] - expected[index]) <= tolerance) continue;
         char cause[96];
-        snprintf(cause, sizeof cause, "%.9g here, but %.9g on the desktop", found[index], expected[index]);
+        snprintf(cause, sizeof cause, "%.9g here, but %.9g on the desktop", found[index],
+                 expected[index]);
         return blame(test->problem, what, FACEAA_ERROR_MISMATCH, cause);
     }
     return FACEAA_OK;
@@ -45,7 +47,8 @@ static const float *floats(const trial *test, const char *name, size_t count) {
     return faceaa_pack_exact(&test->bundle->golden, name, FACEAA_F32, count);
 }
 
-static faceaa_status expect(const trial *test, const char *name, const float *found, size_t count, float tolerance) {
+static faceaa_status expect(const trial *test, const char *name, const float *found, size_t count,
+                            float tolerance) {
     const float *expected = floats(test, name, count);
     return expected ? compare(test, name, found, expected, count, tolerance) : FACEAA_ERROR_DAMAGED;
 }
@@ -56,29 +59,36 @@ static faceaa_status read_clip(trial *test) {
     size_t bytes;
     test->frames = faceaa_pack_find(golden, "frames", FACEAA_U8, &bytes);
     test->times = faceaa_pack_find(golden, "times", FACEAA_F32, &test->frame_count);
-    if (!size || !test->frame_count || faceaa_check_image(&(faceaa_image){test->frames, size[0], size[0], size[1], 1}, 1) ||
+    if (!size || !test->frame_count ||
+        faceaa_check_image(&(faceaa_image){test->frames, size[0], size[0], size[1], 1}, 1) ||
         (uint64_t)test->frame_count * size[0] * size[1] != bytes)
         return FACEAA_ERROR_DAMAGED;
     test->width = size[0];
     test->height = size[1];
 
     const float *landmarks = floats(test, "landmarks", LANDMARK_VALUES);
-    if (!landmarks || !(test->decisions = floats(test, "decisions", test->frame_count * DECISION_VALUES))) return FACEAA_ERROR_DAMAGED;
+    if (!landmarks ||
+        !(test->decisions = floats(test, "decisions", test->frame_count * DECISION_VALUES)))
+        return FACEAA_ERROR_DAMAGED;
     const float *box = test->decisions + BOX_X, side = (float)min_int(size[0], size[1]);
-    if (!(fminf(box[0], box[1]) >= 0 && box[2] >= 1 && fmaxf(box[0], box[1]) + box[2] <= side)) return FACEAA_ERROR_DAMAGED;
-    test->face.box = (faceaa_box){(int32_t)box[0], (int32_t)box[1], (int32_t)box[2], (int32_t)box[2]};
+    if (!(fminf(box[0], box[1]) >= 0 && box[2] >= 1 && fmaxf(box[0], box[1]) + box[2] <= side))
+        return FACEAA_ERROR_DAMAGED;
+    test->face.box =
+        (faceaa_box){(int32_t)box[0], (int32_t)box[1], (int32_t)box[2], (int32_t)box[2]};
     memcpy(test->face.landmarks, landmarks, sizeof test->face.landmarks);
     return FACEAA_OK;
 }
 
 static faceaa_status frame_at(trial *test, size_t index, faceaa_frame *frame) {
-    const faceaa_camera_frame camera = {
-        .luma = {test->frames + index * test->width * test->height, test->width, test->width, test->height, 8, 0, GOLDEN_ROTATION, 0}};
+    const faceaa_camera_frame camera = {.luma = {test->frames + index * test->width * test->height,
+                                                 test->width, test->width, test->height, 8, 0,
+                                                 GOLDEN_ROTATION, 0}};
     return faceaa_picture(&camera, 0, &test->picture, frame);
 }
 
 static faceaa_status check_place(const trial *test, size_t index, const faceaa_face *face) {
-    const float *expected = test->decisions + index * DECISION_VALUES, tolerance = PLACE_TOLERANCE * expected[BOX_WIDTH];
+    const float *expected = test->decisions + index * DECISION_VALUES,
+                tolerance = PLACE_TOLERANCE * expected[BOX_WIDTH];
     if (!tolerance) return FACEAA_OK; /* the desktop had locked, and looked no more */
     const float box[] = {face->box.x, face->box.y, face->box.width, face->box.height};
     const faceaa_status status = compare(test, "box", box, expected + BOX_X, 4, tolerance);
@@ -94,7 +104,8 @@ static faceaa_status check_tracking_and_life(trial *test) {
     faceaa_life *life = NULL;
     float sign_time = INFINITY;
     int desktop_saw_life = 0;
-    faceaa_status status = faceaa_tracker_create(bundle->cascade, bundle->landmarker, FACEAA_DEFAULT_MIN_WINDOW, &tracker);
+    faceaa_status status = faceaa_tracker_create(bundle->cascade, bundle->landmarker,
+                                                 FACEAA_DEFAULT_MIN_WINDOW, &tracker);
     if (!status) status = faceaa_life_create(bundle->life, &life);
     for (size_t index = 0; !status && index < test->frame_count; index++) {
         const float time = test->times[index];
@@ -103,14 +114,18 @@ static faceaa_status check_tracking_and_life(trial *test) {
         status = frame_at(test, index, &frame);
         if (!status) status = faceaa_tracker_update(tracker, &frame.gray, time, &sighting);
         if (!status) status = check_place(test, index, &sighting.face);
-        if (!status && sighting.found && isinf(sign_time) && faceaa_life_update(life, &frame.gray, &sighting.face, time)) sign_time = time;
+        if (!status && sighting.found && isinf(sign_time) &&
+            faceaa_life_update(life, &frame.gray, &sighting.face, time))
+            sign_time = time;
         desktop_saw_life |= test->decisions[index * DECISION_VALUES + STATE] == FACEAA_STATE_OWNER;
     }
     faceaa_life_free(life);
     faceaa_tracker_free(tracker);
     if (status) return status;
-    if (sign_time < STILL_SECONDS) return blame(test->problem, "life", FACEAA_ERROR_MISMATCH, "seen here in a still face");
-    if (desktop_saw_life && isinf(sign_time)) return blame(test->problem, "life", FACEAA_ERROR_MISMATCH, "a blink was missed here");
+    if (sign_time < STILL_SECONDS)
+        return blame(test->problem, "life", FACEAA_ERROR_MISMATCH, "seen here in a still face");
+    if (desktop_saw_life && isinf(sign_time))
+        return blame(test->problem, "life", FACEAA_ERROR_MISMATCH, "a blink was missed here");
     return FACEAA_OK;
 }
 
@@ -125,15 +140,18 @@ static faceaa_status check_vector(trial *test) {
     if (status) return status;
     faceaa_crop *crop = (faceaa_crop *)test->values.bytes;
     faceaa_crop_cut(crop, &frame, &(faceaa_sighting){.face = test->face}, test->scratch.bytes);
-    status = blame(test->problem, "vector", faceaa_crop_describe(crop, describer, test->scratch.bytes, vector), NULL);
-    return status ? status : expect(test, "vector", vector, (size_t)describer->dimension, VECTOR_TOLERANCE);
+    status = blame(test->problem, "vector",
+                   faceaa_crop_describe(crop, describer, test->scratch.bytes, vector), NULL);
+    return status ? status
+                  : expect(test, "vector", vector, (size_t)describer->dimension, VECTOR_TOLERANCE);
 }
 
 static faceaa_status check_pixels(trial *test, const char *name, faceaa_features features) {
     float values[FACEAA_PIXEL_FEATURES];
     faceaa_frame frame;
     faceaa_status status = frame_at(test, 0, &frame);
-    if (!status) status = faceaa_pixel_features(features, &frame.gray, &test->face, &test->scratch, values);
+    if (!status)
+        status = faceaa_pixel_features(features, &frame.gray, &test->face, &test->scratch, values);
     return status ? status : expect(test, name, values, FACEAA_PIXEL_FEATURES, 0);
 }
 
@@ -143,25 +161,34 @@ static faceaa_status check_histogram(trial *test) {
     faceaa_lbp_settings settings;
     faceaa_lbp *lbp = NULL;
     faceaa_box box = test->face.box;
-    const void *stored = faceaa_pack_exact(&test->bundle->golden, "lbp", FACEAA_I32, sizeof settings / sizeof(int32_t));
-    if (!stored || test->frame_count < WINDOW || !faceaa_lbp_fit_box(&box, test->height, test->width)) return FACEAA_ERROR_DAMAGED;
+    const void *stored = faceaa_pack_exact(&test->bundle->golden, "lbp", FACEAA_I32,
+                                           sizeof settings / sizeof(int32_t));
+    if (!stored || test->frame_count < WINDOW ||
+        !faceaa_lbp_fit_box(&box, test->height, test->width))
+        return FACEAA_ERROR_DAMAGED;
     memcpy(&settings, stored, sizeof settings);
     faceaa_status status = faceaa_lbp_create(&settings, SIDE, SIDE, &lbp);
     if (status) return status;
     const size_t dimension = (size_t)faceaa_lbp_dimension(lbp);
-    status = 2 * faceaa_lbp_reach(lbp) + 1 == WINDOW ? faceaa_reserve(&test->scratch, faceaa_lbp_scratch_bytes(lbp)) : FACEAA_ERROR_DAMAGED;
+    status = 2 * faceaa_lbp_reach(lbp) + 1 == WINDOW
+                 ? faceaa_reserve(&test->scratch, faceaa_lbp_scratch_bytes(lbp))
+                 : FACEAA_ERROR_DAMAGED;
     if (!status) status = faceaa_reserve(&test->values, dimension * sizeof(float));
     for (size_t index = 0; !status && index < WINDOW; index++) {
         faceaa_frame frame;
-        if (!(status = frame_at(test, index, &frame))) faceaa_lbp_crop(&frame.gray, box, crops + index * SIDE * SIDE);
+        if (!(status = frame_at(test, index, &frame)))
+            faceaa_lbp_crop(&frame.gray, box, crops + index * SIDE * SIDE);
     }
-    if (!status) faceaa_lbp_describe(lbp, crops, WINDOW, test->scratch.bytes, (float *)test->values.bytes, NULL);
+    if (!status)
+        faceaa_lbp_describe(lbp, crops, WINDOW, test->scratch.bytes, (float *)test->values.bytes,
+                            NULL);
     faceaa_lbp_free(lbp);
     return status ? status : expect(test, "histogram", (float *)test->values.bytes, dimension, 0);
 }
 
 /* `width` is the number of scores for each input. */
-static faceaa_status check_graph(trial *test, const faceaa_graph *graph, const char *name, size_t width) {
+static faceaa_status check_graph(trial *test, const faceaa_graph *graph, const char *name,
+                                 size_t width) {
     if (!graph) return FACEAA_OK;
     char array[FACEAA_PACK_NAME_BYTES];
     size_t input_count, score_count;
@@ -170,14 +197,18 @@ static faceaa_status check_graph(trial *test, const faceaa_graph *graph, const c
     snprintf(array, sizeof array, "%s_margin", name);
     const float *margin = floats(test, array, 1);
     snprintf(array, sizeof array, "%s_scores", name);
-    const float *expected = faceaa_pack_find(&test->bundle->golden, array, FACEAA_F32, &score_count);
+    const float *expected =
+        faceaa_pack_find(&test->bundle->golden, array, FACEAA_F32, &score_count);
     const size_t rows = score_count / width;
-    if (!margin || !rows || score_count % width || !input_count || input_count % rows) return FACEAA_ERROR_DAMAGED;
+    if (!margin || !rows || score_count % width || !input_count || input_count % rows)
+        return FACEAA_ERROR_DAMAGED;
     const size_t dimension = input_count / rows;
     faceaa_status status = faceaa_reserve(&test->values, width * sizeof(float));
     float *scores = (float *)test->values.bytes;
     for (size_t row = 0; !status && row < rows; row++) {
-        status = blame(test->problem, array, faceaa_graph_score(graph, inputs + row * dimension, dimension, scores, width), NULL);
+        status = blame(
+            test->problem, array,
+            faceaa_graph_score(graph, inputs + row * dimension, dimension, scores, width), NULL);
         if (!status) status = compare(test, array, scores, expected + row * width, width, *margin);
     }
     return status;
@@ -192,7 +223,9 @@ faceaa_status faceaa_bundle_self_test(const faceaa_bundle *bundle, faceaa_proble
     if (!status) status = check_pixels(&test, "meen", FEATURES_MEEN);
     if (!status) status = check_histogram(&test);
     if (!status) status = check_graph(&test, bundle->spoof_graph, "spoof", 1);
-    if (!status) status = check_graph(&test, bundle->recogniser.graph, "model", (size_t)bundle->recogniser.person_count);
+    if (!status)
+        status = check_graph(&test, bundle->recogniser.graph, "model",
+                             (size_t)bundle->recogniser.person_count);
     free(test.picture.bytes);
     free(test.scratch.bytes);
     free(test.values.bytes);

@@ -3,8 +3,9 @@
 #include <simde/x86/avx512.h>
 
 #define EMULATED_VECTOR(lane, lanes) lane __attribute__((vector_size(sizeof(lane) * (lanes))))
-#define EMULATED_WIDEN(value, from, to, lanes) \
-    ((__m512i) __builtin_convertvector((EMULATED_VECTOR(from, lanes))(value), EMULATED_VECTOR(to, lanes)))
+#define EMULATED_WIDEN(value, from, to, lanes)                                                     \
+    ((__m512i) __builtin_convertvector((EMULATED_VECTOR(from, lanes))(value),                      \
+                                       EMULATED_VECTOR(to, lanes)))
 
 #undef _mm512_cvtepu8_epi16
 #define _mm512_cvtepu8_epi16(value) EMULATED_WIDEN(value, uint8_t, uint16_t, 32)

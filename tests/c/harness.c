@@ -23,12 +23,14 @@ void add_family(const char *name, int cases, void (*run)(void)) {
 }
 
 void fail(const char *file, int line, const char *condition) {
-    fprintf(stderr, "%s:%d: not %s, in case %d on %s\n", file, line, condition, seed, faceaa_instruction_set());
+    fprintf(stderr, "%s:%d: not %s, in case %d on %s\n", file, line, condition, seed,
+            faceaa_instruction_set());
     exit(1);
 }
 
 void observe(const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) checksum = (checksum ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u;
+    for (size_t i = 0; i < size; i++)
+        checksum = (checksum ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u;
 }
 
 int random_int(int low, int high) {
@@ -36,7 +38,9 @@ int random_int(int low, int high) {
     return low + (int)((random_state >> 32) * (uint64_t)(high - low + 1) >> 32);
 }
 
-float random_float(float low, float high) { return low + (high - low) * (float)random_int(0, 4096) / 4096; }
+float random_float(float low, float high) {
+    return low + (high - low) * (float)random_int(0, 4096) / 4096;
+}
 
 void *unset_bytes(size_t size) {
     REQUIRE(buffer_count < MAX_BUFFERS && (buffers[buffer_count] = malloc(size)));
@@ -70,7 +74,8 @@ faceaa_face random_face(const faceaa_image *image) {
         {50, 58}, {39, 61}, {50, 65}, {61, 61}, {35, 78}, {50, 73}, {65, 78}, {50, 85}, {50, 77},
         {50, 79}, {16, 31}, {28, 26}, {42, 28}, {84, 31}, {72, 26}, {58, 28}};
     const int side = random_int(8, 8 + min_int(image->width, image->height));
-    const int x = random_int(0, image->width - 1) - side / 2, y = random_int(0, image->height - 1) - side / 2;
+    const int x = random_int(0, image->width - 1) - side / 2,
+              y = random_int(0, image->height - 1) - side / 2;
     faceaa_face face = {.box = {x, y, side, side}, .confidence = 1};
     for (int i = 0; i < FACEAA_LANDMARK_COUNT; i++) {
         face.landmarks[i].x = (float)x + (float)side * (percent[i][0] + random_float(-2, 2)) / 100;
@@ -97,8 +102,8 @@ void observe_describer(faceaa_describer describer) {
     const faceaa_face face = random_face(&frame.gray);
     const size_t size = (size_t)describer.dimension * sizeof(float);
     float *vector = unset_bytes(size);
-    const faceaa_status status =
-        describer.describe(describer.model, &frame, &face, unset_bytes(describer.scratch_bytes), vector);
+    const faceaa_status status = describer.describe(describer.model, &frame, &face,
+                                                    unset_bytes(describer.scratch_bytes), vector);
     REQUIRE(status == FACEAA_OK || status == FACEAA_ERROR_NO_FACE);
     if (!status) observe(vector, size);
 }
@@ -116,7 +121,8 @@ int main(int count, char **arguments) {
     models = arguments[1];
     const int rounds = count > 2 ? atoi(arguments[2]) : 1;
     int set_count = 0, differences = 0;
-    while (faceaa_available_instruction_set(set_count)) printf("%s ", faceaa_available_instruction_set(set_count++));
+    while (faceaa_available_instruction_set(set_count))
+        printf("%s ", faceaa_available_instruction_set(set_count++));
     for (const struct family *family = families; family < families + family_count; family++) {
         uint64_t total = 0;
         for (seed = 0; seed < family->cases * rounds; seed++) {
@@ -125,7 +131,8 @@ int main(int count, char **arguments) {
             total += expected - 1;
             while (++set < set_count) {
                 if (replay(family) == expected) continue;
-                fprintf(stderr, "%s differs from plain C in case %d on %s\n", family->name, seed, faceaa_instruction_set());
+                fprintf(stderr, "%s differs from plain C in case %d on %s\n", family->name, seed,
+                        faceaa_instruction_set());
                 differences++;
             }
         }

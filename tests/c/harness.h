@@ -10,9 +10,9 @@
 #include "base/base.h"
 
 void add_family(const char *name, int cases, void (*run)(void));
-#define FAMILY(name, cases)                                                                           \
-    static void run_case(void);                                                                       \
-    __attribute__((constructor)) static void enlist(void) { add_family(#name, cases, run_case); }     \
+#define FAMILY(name, cases)                                                                        \
+    static void run_case(void);                                                                    \
+    __attribute__((constructor)) static void enlist(void) { add_family(#name, cases, run_case); }  \
     static void run_case(void)
 
 _Noreturn void fail(const char *file, int line, const char *condition);
@@ -27,7 +27,8 @@ float random_float(float low, float high);
 /* Holds different rubbish for each instruction set, so a result that rests on it will differ. */
 void *unset_bytes(size_t size);
 uint8_t *random_bytes(size_t size);
-/* Noise, black and white blocks, or smooth shading. Its stride is random and its last row unpadded. */
+/* Noise, black and white blocks, or smooth shading. Its stride is random and its last row unpadded.
+ */
 faceaa_image random_image(int width, int height, int channels);
 /* An upright face of roughly human shape, which overlaps the image and may overhang it. */
 faceaa_face random_face(const faceaa_image *image);

@@ -1,5 +1,6 @@
-/* libFuzzer harness for the runner's bundle loader and self-test. An input is a list of edits to the
- * sound bundle in $FACEAA_BUNDLE; $FACEAA_ONNX_RUNTIME names the library, if its graphs need one. */
+/* libFuzzer harness for the runner's bundle loader and self-test. An input is a list of edits to
+ * the sound bundle in $FACEAA_BUNDLE; $FACEAA_ONNX_RUNTIME names the library, if its graphs need
+ * one. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,8 +34,11 @@ static faceaa_status read_edited(void *context, const char *name, void **bytes, 
         if (strcmp(name, edited[next.part % 4])) continue;
         edits->touches_golden |= !strcmp(name, "golden.bin");
         /* Tables and counts come first, so most edits go near the start. */
-        uint32_t *word = (uint32_t *)*bytes + (next.manner & 12 ? next.word % 512u : next.word) % (*size / 4);
-        *word = next.manner & 1 ? next.value : next.manner & 2 ? next.value % 8 : *word + (uint32_t)(int8_t)next.value;
+        uint32_t *word =
+            (uint32_t *)*bytes + (next.manner & 12 ? next.word % 512u : next.word) % (*size / 4);
+        *word = next.manner & 1   ? next.value
+                : next.manner & 2 ? next.value % 8
+                                  : *word + (uint32_t)(int8_t)next.value;
     }
     return status;
 }
@@ -43,7 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const void *onnx_runtime;
     static faceaa_runner *unedited; /* proves the bundle sound, and keeps ONNX Runtime started */
     if (!unedited) {
-        if (getenv("FACEAA_ONNX_RUNTIME")) onnx_runtime = faceaa_load_onnx_runtime(getenv("FACEAA_ONNX_RUNTIME"));
+        if (getenv("FACEAA_ONNX_RUNTIME"))
+            onnx_runtime = faceaa_load_onnx_runtime(getenv("FACEAA_ONNX_RUNTIME"));
         if (faceaa_runner_open(getenv("FACEAA_BUNDLE"), onnx_runtime, &unedited, NULL)) abort();
     }
     script edits = {data, size, 0};

@@ -8,7 +8,8 @@
 
 #include "faceaa.h"
 
-#define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))
+#define REQUIRE(condition)                                                                         \
+    ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))
 
 typedef struct {
     const uint8_t *bytes;
@@ -62,7 +63,8 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     models.cascade = cascade;
     models.landmarker = landmarker;
     models.describer = faceaa_descriptor_describer(descriptor);
-    models.describer.cohort_count = 48; /* the least that is used; a whole one takes most of each run */
+    models.describer.cohort_count =
+        48; /* the least that is used; a whole one takes most of each run */
     REQUIRE(!faceaa_template_derive(stored, &models, &owner));
     faceaa_template_free(stored);
     portrait = (faceaa_image){files.owner.bytes + files.owner.size - 256 * 256, 256, 256, 256, 1};

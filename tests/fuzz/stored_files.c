@@ -18,14 +18,18 @@ static span damaged(span file, span *input) {
     for (int edit = 0; edit < 8 && input->size; edit++) {
         const uint32_t array = take(input, 1) % (arrays + 1), shape = take(input, 1);
         size_t at = take(input, shape & 4 ? 3 : 1);
-        if (array == arrays) at = at * 4 % (HEADER_BYTES + ENTRY_BYTES * arrays);
-        else at += word_at(file.bytes + HEADER_BYTES + ENTRY_BYTES * array + OFFSET_IN_ENTRY);
-        for (uint32_t byte = 0; byte <= (shape & 3) && size; byte++) bytes[(at + byte) % size] = (uint8_t)take(input, 1);
+        if (array == arrays)
+            at = at * 4 % (HEADER_BYTES + ENTRY_BYTES * arrays);
+        else
+            at += word_at(file.bytes + HEADER_BYTES + ENTRY_BYTES * array + OFFSET_IN_ENTRY);
+        for (uint32_t byte = 0; byte <= (shape & 3) && size; byte++)
+            bytes[(at + byte) % size] = (uint8_t)take(input, 1);
     }
     return (span){bytes, size};
 }
 
-static void run_session(const faceaa_models *with, const faceaa_template *whose, const faceaa_life_model *life) {
+static void run_session(const faceaa_models *with, const faceaa_template *whose,
+                        const faceaa_life_model *life) {
     faceaa_session_settings settings = faceaa_session_defaults();
     settings.min_window = 0.45f;
     faceaa_session *session;
@@ -45,7 +49,8 @@ static void use_template(span file) {
     if (faceaa_template_load(file.bytes, file.size, &loaded)) return;
     REQUIRE(!faceaa_template_save(loaded, NULL, 0, &size));
     void *saved = malloc(size);
-    REQUIRE(!faceaa_template_save(loaded, saved, size, &size) && !faceaa_template_load(saved, size, &again));
+    REQUIRE(!faceaa_template_save(loaded, saved, size, &size) &&
+            !faceaa_template_load(saved, size, &again));
     run_session(&models, again, life_model);
     free(saved);
     faceaa_template_free(loaded);
@@ -67,7 +72,8 @@ static void use_cascade(span file) {
 static void use_landmarks(span file) {
     faceaa_landmarker *landmarker;
     if (faceaa_landmarker_load(file.bytes, file.size, &landmarker)) return;
-    run_session(&(faceaa_models){models.cascade, landmarker, models.describer, "builtin"}, owner, life_model);
+    run_session(&(faceaa_models){models.cascade, landmarker, models.describer, "builtin"}, owner,
+                life_model);
     faceaa_landmarker_free(landmarker);
 }
 
@@ -92,8 +98,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         const char *name;
         const span *file;
         void (*use)(span);
-    } kinds[] = {{"template", &files.owner, use_template}, {"cascade", &files.cascade, use_cascade},
-                 {"landmarks", &files.landmarks, use_landmarks}, {"descriptor", &files.descriptor, use_descriptor},
+    } kinds[] = {{"template", &files.owner, use_template},
+                 {"cascade", &files.cascade, use_cascade},
+                 {"landmarks", &files.landmarks, use_landmarks},
+                 {"descriptor", &files.descriptor, use_descriptor},
                  {"life", &files.life, use_life}};
     enum { KINDS = sizeof kinds / sizeof *kinds };
     span input = {bytes, size};

@@ -1,5 +1,5 @@
-/* An app in miniature: `host calls|threads BUNDLE VIDEO`. The video shows the owner, then a stranger.
- * It is linked with the allocator wrapped. */
+/* An app in miniature: `host calls|threads BUNDLE VIDEO`. The video shows the owner, then a
+ * stranger. It is linked with the allocator wrapped. */
 #include <assert.h>
 #include <math.h>
 #include <pthread.h>
@@ -28,8 +28,11 @@ static int play(faceaa_runner *runner, const char *path, int enrolling) {
     video.frame.chroma_stride = video.frame.luma.width;
     video.frame.chroma_step = 2;
     while (y4m_next(&video) && !(enrolling && video.time > 1)) {
-        if (enrolling) assert(!faceaa_runner_enrol(runner, &video.frame, video.time, &sighting) && sighting.found);
-        else assert(!faceaa_runner_update(runner, &video.frame, video.time, &decision));
+        if (enrolling)
+            assert(!faceaa_runner_enrol(runner, &video.frame, video.time, &sighting) &&
+                   sighting.found);
+        else
+            assert(!faceaa_runner_update(runner, &video.frame, video.time, &decision));
         if (video.frame_count == 1) allocations = 0;
     }
     assert(enrolling || decision.state == FACEAA_STATE_LOCKED);
@@ -45,17 +48,24 @@ static void *keep_ticking(void *runner) {
 static void check_bad_frames(faceaa_runner *runner) {
     static const uint8_t pixels[64 * 64];
     const faceaa_luma_plane sound = {pixels, 64, 64, 64, 8, 0, 0, 0};
-    const faceaa_camera_frame bad[] = {
-        {{NULL, 64, 64, 64, 8}}, {{pixels, 63, 64, 64, 8}}, {{pixels, 64, -64, 64, 8}}, {{pixels, 64, 64, 64, 0}},
-        {{pixels, 64, 64, 64, 16}}, {{pixels, 64, 64, 64, 8, 0, 45}}, {{pixels, 1 << 30, 1 << 30, 1 << 30, 8}},
-        {sound, pixels, NULL, 32, 1}, {sound, pixels, pixels, 32, 2}, {sound, pixels, pixels, 32, 0}};
+    const faceaa_camera_frame bad[] = {{{NULL, 64, 64, 64, 8}},
+                                       {{pixels, 63, 64, 64, 8}},
+                                       {{pixels, 64, -64, 64, 8}},
+                                       {{pixels, 64, 64, 64, 0}},
+                                       {{pixels, 64, 64, 64, 16}},
+                                       {{pixels, 64, 64, 64, 8, 0, 45}},
+                                       {{pixels, 1 << 30, 1 << 30, 1 << 30, 8}},
+                                       {sound, pixels, NULL, 32, 1},
+                                       {sound, pixels, pixels, 32, 2},
+                                       {sound, pixels, pixels, 32, 0}};
     faceaa_decision decision;
     faceaa_runner_reset(runner);
     for (int second = 0; second < 10; second++) {
         assert(faceaa_runner_update(runner, bad + second, second, &decision));
         assert(decision.state == FACEAA_STATE_UNSURE && decision.deadline == 10);
     }
-    assert(faceaa_runner_update(runner, NULL, 10, &decision) && decision.reason == FACEAA_REASON_CAMERA);
+    assert(faceaa_runner_update(runner, NULL, 10, &decision) &&
+           decision.reason == FACEAA_REASON_CAMERA);
 }
 
 static void check_templates(faceaa_runner *runner) {
@@ -81,7 +91,8 @@ int main(int count, char **words) {
     assert(count == 4 && !faceaa_runner_open(words[2], NULL, &runner, NULL) && allocations > 0);
     faceaa_runner_tick(runner, 0, &decision);
     assert(decision.state == FACEAA_STATE_LOCKED && !faceaa_runner_has_owner(runner));
-    assert(faceaa_runner_finish_enrolment(runner, &advice) && faceaa_runner_begin_enrolment(runner, 1));
+    assert(faceaa_runner_finish_enrolment(runner, &advice) &&
+           faceaa_runner_begin_enrolment(runner, 1));
 
     const int threaded = !strcmp(words[1], "threads");
     assert(!threaded || !pthread_create(&timer, NULL, keep_ticking, runner));

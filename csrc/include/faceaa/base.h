@@ -7,17 +7,17 @@
 
 typedef enum {
     FACEAA_OK = 0,
-    FACEAA_ERROR_ARGUMENT,   /* a setting or an image is out of range */
+    FACEAA_ERROR_ARGUMENT, /* a setting or an image is out of range */
     FACEAA_ERROR_MEMORY,
-    FACEAA_ERROR_KIND,       /* the bytes are not this kind of file */
-    FACEAA_ERROR_DAMAGED,    /* cut short, altered or inconsistent */
-    FACEAA_ERROR_NEWER,      /* written by a later release */
-    FACEAA_ERROR_LIMIT,      /* past a stated limit */
-    FACEAA_ERROR_MISMATCH,   /* parts that were not made for each other */
-    FACEAA_ERROR_CALLBACK,   /* a plugged-in model failed */
+    FACEAA_ERROR_KIND,     /* the bytes are not this kind of file */
+    FACEAA_ERROR_DAMAGED,  /* cut short, altered or inconsistent */
+    FACEAA_ERROR_NEWER,    /* written by a later release */
+    FACEAA_ERROR_LIMIT,    /* past a stated limit */
+    FACEAA_ERROR_MISMATCH, /* parts that were not made for each other */
+    FACEAA_ERROR_CALLBACK, /* a plugged-in model failed */
     FACEAA_ERROR_NO_FACE,
     FACEAA_ERROR_TWO_PEOPLE,
-    FACEAA_ERROR_FILE        /* a file could not be read or written */
+    FACEAA_ERROR_FILE /* a file could not be read or written */
 } faceaa_status;
 
 const char *faceaa_status_text(faceaa_status status);
@@ -57,13 +57,31 @@ typedef struct {
 
 /* Left and right are those of the picture. */
 enum {
-    FACEAA_LEFT_EYE_OUTER, FACEAA_LEFT_EYE_TOP, FACEAA_LEFT_EYE_INNER, FACEAA_LEFT_EYE_BOTTOM,
-    FACEAA_RIGHT_EYE_OUTER, FACEAA_RIGHT_EYE_TOP, FACEAA_RIGHT_EYE_INNER, FACEAA_RIGHT_EYE_BOTTOM,
-    FACEAA_NOSE_BRIDGE, FACEAA_NOSE_TIP, FACEAA_NOSE_LEFT, FACEAA_NOSE_BASE, FACEAA_NOSE_RIGHT,
-    FACEAA_MOUTH_LEFT, FACEAA_MOUTH_TOP, FACEAA_MOUTH_RIGHT, FACEAA_MOUTH_BOTTOM,
-    FACEAA_MOUTH_INNER_TOP, FACEAA_MOUTH_INNER_BOTTOM,
-    FACEAA_LEFT_BROW_OUTER, FACEAA_LEFT_BROW_MIDDLE, FACEAA_LEFT_BROW_INNER,
-    FACEAA_RIGHT_BROW_OUTER, FACEAA_RIGHT_BROW_MIDDLE, FACEAA_RIGHT_BROW_INNER,
+    FACEAA_LEFT_EYE_OUTER,
+    FACEAA_LEFT_EYE_TOP,
+    FACEAA_LEFT_EYE_INNER,
+    FACEAA_LEFT_EYE_BOTTOM,
+    FACEAA_RIGHT_EYE_OUTER,
+    FACEAA_RIGHT_EYE_TOP,
+    FACEAA_RIGHT_EYE_INNER,
+    FACEAA_RIGHT_EYE_BOTTOM,
+    FACEAA_NOSE_BRIDGE,
+    FACEAA_NOSE_TIP,
+    FACEAA_NOSE_LEFT,
+    FACEAA_NOSE_BASE,
+    FACEAA_NOSE_RIGHT,
+    FACEAA_MOUTH_LEFT,
+    FACEAA_MOUTH_TOP,
+    FACEAA_MOUTH_RIGHT,
+    FACEAA_MOUTH_BOTTOM,
+    FACEAA_MOUTH_INNER_TOP,
+    FACEAA_MOUTH_INNER_BOTTOM,
+    FACEAA_LEFT_BROW_OUTER,
+    FACEAA_LEFT_BROW_MIDDLE,
+    FACEAA_LEFT_BROW_INNER,
+    FACEAA_RIGHT_BROW_OUTER,
+    FACEAA_RIGHT_BROW_MIDDLE,
+    FACEAA_RIGHT_BROW_INNER,
     FACEAA_LANDMARK_COUNT
 };
 
@@ -90,10 +108,10 @@ typedef struct {
     size_t scratch_bytes;
     int32_t dimension;
     int32_t wants_colour;
-    uint32_t fingerprint;   /* changes whenever the vectors would */
-    float interval_seconds; /* the least time between two calls in a session */
+    uint32_t fingerprint;           /* changes whenever the vectors would */
+    float interval_seconds;         /* the least time between two calls in a session */
     faceaa_calibration calibration; /* of the dot product of two single photos */
-    const float *cohort;    /* cohort_count vectors of other people, or NULL */
+    const float *cohort;            /* cohort_count vectors of other people, or NULL */
     int32_t cohort_count;
 } faceaa_describer;
 

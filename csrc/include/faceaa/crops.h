@@ -12,8 +12,8 @@
 
 size_t faceaa_crop_scratch_bytes(int side);
 /* Resizes the box to side x side contiguous pixels and equalises their histogram. */
-faceaa_status faceaa_equalized_crop(const faceaa_image *gray, faceaa_box box, int side, void *scratch,
-                                    uint8_t *crop);
+faceaa_status faceaa_equalized_crop(const faceaa_image *gray, faceaa_box box, int side,
+                                    void *scratch, uint8_t *crop);
 
 /* Both need faceaa_crop_scratch_bytes(FACEAA_CROP_SIDE). Holistic: the crop at 20 x 20. MEEN, in
  * rows x columns: the mouth at 7 x 14, the left and the right eye at 9 x 11, the nose at 8 x 13. */

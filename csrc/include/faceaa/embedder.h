@@ -16,12 +16,13 @@ typedef struct faceaa_embedder faceaa_embedder;
 /* Copies the description. `network` is the ONNX file that `run` will run, and is only checked:
  * FACEAA_ERROR_MISMATCH if the description was made for another. */
 faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *description,
-                                   size_t description_size, const void *network, size_t network_size,
-                                   faceaa_run_network run, void *context);
+                                   size_t description_size, const void *network,
+                                   size_t network_size, faceaa_run_network run, void *context);
 void faceaa_embedder_close(faceaa_embedder *embedder);
 
 /* Valid until the embedder is closed. An output that is not finite, or is all zeros, gives
- * FACEAA_ERROR_CALLBACK. Without calibration the slope is 0, so no score is evidence for the owner. */
+ * FACEAA_ERROR_CALLBACK. Without calibration the slope is 0, so no score is evidence for the owner.
+ */
 faceaa_describer faceaa_embedder_describer(faceaa_embedder *embedder);
 
 #endif

@@ -21,8 +21,8 @@ void faceaa_cascade_free(faceaa_cascade *cascade);
 typedef struct {
     int32_t min_window, max_window; /* in pixels; 0 for no bound */
     double scale_factor;            /* from one window size to the next */
-    int32_t min_neighbors;          /* a box needs more windows than this; 0 gives the raw windows */
-    float min_deviation;            /* windows with no more contrast are skipped; OpenCV's is 10 */
+    int32_t min_neighbors; /* a box needs more windows than this; 0 gives the raw windows */
+    float min_deviation;   /* windows with no more contrast are skipped; OpenCV's is 10 */
 } faceaa_scan_settings;
 
 /* Also enough for any smaller image or larger min_window. */

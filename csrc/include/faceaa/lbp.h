@@ -35,8 +35,8 @@ size_t faceaa_lbp_scratch_bytes(const faceaa_lbp *lbp);
 
 /* Writes frame_count - 2 * reach vectors for a contiguous (t, y, x) volume. Unless it is NULL,
  * `bins` also gets every pixel's bin: for each centre frame, XY, then XT and YT for each radius. */
-void faceaa_lbp_describe(const faceaa_lbp *lbp, const uint8_t *volume, size_t frame_count, void *scratch,
-                         float *features, uint16_t *bins);
+void faceaa_lbp_describe(const faceaa_lbp *lbp, const uint8_t *volume, size_t frame_count,
+                         void *scratch, float *features, uint16_t *bins);
 
 /* Cuts `box` down to the frame. Returns 0 if what is left is too small a face to describe. */
 int faceaa_lbp_fit_box(faceaa_box *box, int32_t width, int32_t height);

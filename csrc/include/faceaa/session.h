@@ -6,7 +6,12 @@
 #include "life.h"
 #include "template.h"
 
-typedef enum { FACEAA_STATE_UNSURE, FACEAA_STATE_OWNER, FACEAA_STATE_ABSENT, FACEAA_STATE_LOCKED } faceaa_state;
+typedef enum {
+    FACEAA_STATE_UNSURE,
+    FACEAA_STATE_OWNER,
+    FACEAA_STATE_ABSENT,
+    FACEAA_STATE_LOCKED
+} faceaa_state;
 
 typedef enum {
     FACEAA_REASON_NONE,
@@ -53,8 +58,9 @@ typedef struct faceaa_session faceaa_session;
 /* Copies the template, and borrows the rest. `life` may be NULL only without liveness.
  * `spoof` is NULL, or a check that nothing else uses. */
 faceaa_status faceaa_session_create(const faceaa_models *models, const faceaa_template *owner,
-                                    const faceaa_session_settings *settings, const faceaa_life_model *life,
-                                    faceaa_spoof *spoof, faceaa_session **session);
+                                    const faceaa_session_settings *settings,
+                                    const faceaa_life_model *life, faceaa_spoof *spoof,
+                                    faceaa_session **session);
 void faceaa_session_free(faceaa_session *session);
 
 /* Both clocks start at the first update or tick. A failed update earns no trust, but its time
@@ -69,6 +75,7 @@ void faceaa_session_reset(faceaa_session *session);
 /* Whether the describer could run, in colour, on a frame at this time. */
 int faceaa_session_wants_colour(const faceaa_session *session, double time);
 /* The enrolled template with the looks learned so far. */
-faceaa_status faceaa_session_learned_template(const faceaa_session *session, faceaa_template **owner);
+faceaa_status faceaa_session_learned_template(const faceaa_session *session,
+                                              faceaa_template **owner);
 
 #endif

@@ -15,11 +15,12 @@ typedef struct {
 } faceaa_spoof_settings;
 
 /* Scores one feature vector, higher for a live face. */
-typedef faceaa_status (*faceaa_spoof_scorer)(void *context, const float *features, int32_t dimension,
-                                             float *score);
+typedef faceaa_status (*faceaa_spoof_scorer)(void *context, const float *features,
+                                             int32_t dimension, float *score);
 
 typedef enum {
-    FACEAA_SPOOF_UNDECIDED, /* also with no face, a small face or too slow a stream: never trust it */
+    FACEAA_SPOOF_UNDECIDED, /* also with no face, a small face or too slow a stream: never trust it
+                             */
     FACEAA_SPOOF_LIVE,      /* this track has been scoring as live, until a moment ago at least */
     FACEAA_SPOOF_ATTACK     /* holds until faceaa_spoof_reset */
 } faceaa_spoof_verdict;
@@ -30,15 +31,16 @@ typedef struct faceaa_spoof faceaa_spoof;
 faceaa_status faceaa_spoof_create(const faceaa_spoof_settings *settings, faceaa_spoof_scorer scorer,
                                   void *context, faceaa_spoof **check);
 /* The same, from the bytes of a settings file. */
-faceaa_status faceaa_spoof_load(const void *bytes, size_t size, faceaa_spoof_scorer scorer, void *context,
-                                faceaa_spoof **check);
+faceaa_status faceaa_spoof_load(const void *bytes, size_t size, faceaa_spoof_scorer scorer,
+                                void *context, faceaa_spoof **check);
 void faceaa_spoof_free(faceaa_spoof *check);
 void faceaa_spoof_reset(faceaa_spoof *check);
 
 /* `face` is NULL where there is none. A time that does not advance earns nothing. Memory is
  * allocated only for a frame larger than any before. After an error the verdict is never live. */
-faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray, const faceaa_face *face,
-                                  double time, faceaa_spoof_verdict *verdict);
+faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray,
+                                  const faceaa_face *face, double time,
+                                  faceaa_spoof_verdict *verdict);
 
 /* Frames before this time may be skipped. Inside a burst it is the last frame's time. */
 double faceaa_spoof_next_frame_time(const faceaa_spoof *check);

@@ -23,7 +23,8 @@ typedef struct faceaa_template faceaa_template;
 faceaa_status faceaa_template_load(const void *bytes, size_t size, faceaa_template **owner);
 /* Stores the size of the file in `size`, and writes the file unless `bytes` is NULL.
  * A `capacity` under that size gives FACEAA_ERROR_ARGUMENT. */
-faceaa_status faceaa_template_save(const faceaa_template *owner, void *bytes, size_t capacity, size_t *size);
+faceaa_status faceaa_template_save(const faceaa_template *owner, void *bytes, size_t capacity,
+                                   size_t *size);
 void faceaa_template_free(faceaa_template *owner);
 
 /* A copy for these models. Its crops are described again if other models described them. */
@@ -68,8 +69,8 @@ void faceaa_enrolment_free(faceaa_enrolment *enrolment);
 
 /* Whether the next frame could be kept. If not, it needs no colour. */
 int faceaa_enrolment_wants(const faceaa_enrolment *enrolment, faceaa_place place);
-faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_frame *frame, faceaa_place place,
-                                   int is_photo, faceaa_sighting *sighting);
+faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_frame *frame,
+                                   faceaa_place place, int is_photo, faceaa_sighting *sighting);
 /* Fails with FACEAA_ERROR_NO_FACE or FACEAA_ERROR_TWO_PEOPLE. More frames may be added after it. */
 faceaa_status faceaa_enrolment_finish(faceaa_enrolment *enrolment, faceaa_template **owner,
                                       faceaa_enrolment_report *report);

@@ -7,11 +7,13 @@
 
 #define FACEAA_DEFAULT_MIN_WINDOW 0.25f
 #define FACEAA_MAX_OTHER_FACES 7
-#define FACEAA_LONGEST_GAP_SECONDS 1.1 /* within a track, so that a camera at 1 fps still makes one */
+#define FACEAA_LONGEST_GAP_SECONDS                                                                 \
+    1.1 /* within a track, so that a camera at 1 fps still makes one */
 
 typedef struct faceaa_landmarker faceaa_landmarker;
 
-faceaa_status faceaa_landmarker_load(const void *bytes, size_t size, faceaa_landmarker **landmarker);
+faceaa_status faceaa_landmarker_load(const void *bytes, size_t size,
+                                     faceaa_landmarker **landmarker);
 void faceaa_landmarker_free(faceaa_landmarker *landmarker);
 
 /* What one frame showed. */
@@ -33,8 +35,9 @@ typedef struct faceaa_tracker faceaa_tracker;
 
 /* Borrows both models. `min_window` is the smallest face of the ordinary search: up to 1 it is a
  * share of the frame's shorter side, and above 1 it is pixels. */
-faceaa_status faceaa_tracker_create(const faceaa_cascade *cascade, const faceaa_landmarker *landmarker,
-                                    float min_window, faceaa_tracker **tracker);
+faceaa_status faceaa_tracker_create(const faceaa_cascade *cascade,
+                                    const faceaa_landmarker *landmarker, float min_window,
+                                    faceaa_tracker **tracker);
 void faceaa_tracker_free(faceaa_tracker *tracker);
 void faceaa_tracker_reset(faceaa_tracker *tracker);
 
@@ -42,7 +45,8 @@ void faceaa_tracker_reset(faceaa_tracker *tracker);
 faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image *gray, double time,
                                     faceaa_sighting *sighting);
 /* The main face of a photo, which is large and central. Resets the tracker. */
-faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray, faceaa_sighting *sighting);
+faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray,
+                                  faceaa_sighting *sighting);
 /* The landmarks of the face in a box that some detector gave. The face keeps that box. */
 faceaa_status faceaa_face_in_box(const faceaa_landmarker *landmarker, const faceaa_image *gray,
                                  faceaa_box box, void *scratch, faceaa_face *face);

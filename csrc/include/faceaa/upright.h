@@ -1,10 +1,12 @@
-/* From a camera's or a decoder's luma plane to the upright, full-range image that the core reads. */
+/* From a camera's or a decoder's luma plane to the upright, full-range image that the core reads.
+ */
 #ifndef FACEAA_UPRIGHT_H
 #define FACEAA_UPRIGHT_H
 
 #include "faceaa/base.h"
 
-/* Borrowed luma. Nothing past the last sample of the last row is read, so that row needs no padding. */
+/* Borrowed luma. Nothing past the last sample of the last row is read, so that row needs no
+ * padding. */
 typedef struct {
     const void *samples;
     ptrdiff_t stride; /* bytes from one row to the next */
@@ -21,6 +23,7 @@ faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, si
                              faceaa_image *upright);
 
 /* The same from upright BGR pixels. */
-faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes, faceaa_image *gray);
+faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes,
+                          faceaa_image *gray);
 
 #endif

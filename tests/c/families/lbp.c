@@ -1,7 +1,8 @@
 #include "harness.h"
 
 static void observe_crop(void) {
-    const int width = random_int(FACEAA_LBP_MIN_FACE, 200), height = random_int(FACEAA_LBP_MIN_FACE, 120);
+    const int width = random_int(FACEAA_LBP_MIN_FACE, 200),
+              height = random_int(FACEAA_LBP_MIN_FACE, 120);
     const faceaa_image image = random_image(width, height, 1);
     faceaa_box box = {.width = random_int(FACEAA_LBP_MIN_FACE, width)};
     box.height = random_int(FACEAA_LBP_MIN_FACE, height);

@@ -7,7 +7,8 @@ FAMILY(upright, 60) {
     plane.width = random_int(1, 150);
     plane.height = random_int(1, 90);
     plane.stride = (plane.width + random_int(0, 9)) * sample_bytes;
-    plane.samples = random_bytes((size_t)((plane.height - 1) * plane.stride + plane.width * sample_bytes));
+    plane.samples =
+        random_bytes((size_t)((plane.height - 1) * plane.stride + plane.width * sample_bytes));
     plane.limited_range = random_int(0, 1);
     plane.rotation = 90 * random_int(0, 3);
     plane.mirrored = random_int(0, 1);
