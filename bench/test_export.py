@@ -3,7 +3,6 @@
 import numpy as np
 import onnxruntime
 import pytest
-import skl2onnx
 
 from bench.machines import twin_machines
 from faceaa_fast.export import to_onnx
@@ -22,6 +21,8 @@ def scorer(graph, sample):
 
 @pytest.fixture(scope="module")
 def machines():
+    import skl2onnx  # beside scikit-learn 1.10 it loads only after faceaa_fast.export
+
     built = {}
     for count in (5000, 25_000):
         ours, stock, X = twin_machines(count)

@@ -6,7 +6,6 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-import skl2onnx
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
@@ -96,6 +95,8 @@ def test_graphs_agree_in_an_old_onnxruntime(cases, tmp_path):
 @pytest.mark.parametrize("opset", [11, 13, 18])
 @pytest.mark.parametrize("last", [Eigenfaces, SVM])
 def test_skl2onnx_itself_converts_a_pipeline_with_our_estimators(last, opset):
+    import skl2onnx  # beside scikit-learn 1.10 it loads only after faceaa_fast.export
+
     X, y = enrolment((20, 12))
     pipeline = make_pipeline(MinMaxScaler(), last()).fit(X, y)
     for features in (X, X.astype(np.float32)):

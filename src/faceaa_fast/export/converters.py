@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike
-from skl2onnx import convert_sklearn, update_registered_converter
-from skl2onnx.common.data_types import FloatTensorType
-from skl2onnx.common.exceptions import MissingConverter, MissingShapeCalculator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.estimator import Range, squared_lengths
+from faceaa_fast.export._skl2onnx import (
+    FloatTensorType,
+    MissingConverter,
+    MissingShapeCalculator,
+    convert_sklearn,
+    update_registered_converter,
+)
 from faceaa_fast.liveness.classifiers import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import LMNN, Eigenfaces, Fisherfaces, Recogniser
 from faceaa_fast.recognition.subspaces import NearestInProjection
