@@ -91,16 +91,18 @@ def save_photo(path, image, mode="RGB", orientation=1):
 
 def save_video(
     path, images, times=None, *, codec="h264", pixels="yuv420p", full_range=False, orientation=1,
-    **container_options,
+    pixel_aspect=None, encoding=None, **container_options,
 ):  # fmt: skip
     """At 10 frames a second unless `times` are given."""
     colour_range = "JPEG" if full_range else "MPEG"
     with av.open(str(path), "w", options=container_options) as container:
-        stream = container.add_stream(codec, 10, QUICK_ENCODING.get(codec))
+        stream = container.add_stream(codec, 10, encoding or QUICK_ENCODING.get(codec))
         encoder = stream.codec_context
         encoder.height, encoder.width = STORED_AS[orientation](images[0]).shape[:2]
         encoder.pix_fmt, encoder.color_range = pixels, 2 if full_range else 1
         encoder.time_base, encoder.thread_count = Fraction(1, 1000), 1
+        if pixel_aspect:
+            encoder.sample_aspect_ratio = pixel_aspect
         if orientation != 1:
             a, b, c, d = (value << 16 for value in MATRICES[orientation])
             stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])

@@ -115,7 +115,7 @@ def test_a_huge_photo_is_refused_from_its_header(tmp_path, side):
     content[16:24] = struct.pack(">II", side, side)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     (tmp_path / "huge.png").write_bytes(content)
-    with pytest.raises(fa.InputError, match="past the limit"):
+    with pytest.raises(fa.InputError, match=f"{side}x{side} pixels is past the limit of 16384"):
         read(tmp_path / "huge.png")
 
 

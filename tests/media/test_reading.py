@@ -1,9 +1,23 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import media
-from testbed.samples import OWNER, footage, gray, picture, save_photo, save_video
+from faceaa_fast.media.cameras import Camera
+from faceaa_fast.media.streams import Stream
+from testbed.platforms import needs_links
+from testbed.samples import (
+    OWNER,
+    difference,
+    footage,
+    gray,
+    picture,
+    plug_in,
+    save_photo,
+    save_video,
+)
 
 
 def test_a_folder_is_in_natural_order_without_its_clutter(tmp_path):
@@ -61,7 +75,57 @@ def test_a_folder_of_folders_gets_a_hint(tmp_path):
         list(fa.read_frames(tmp_path))
 
 
+@needs_links
 def test_a_stray_link_that_cannot_be_followed_does_not_spoil_a_folder(tmp_path):
     (tmp_path / "me.jpg").touch()
     (tmp_path / "notes").symlink_to("notes")
     assert media.expand(tmp_path) == [tmp_path / "me.jpg"]
+
+
+def test_pictures_of_other_kinds_are_named_once_and_clutter_is_not(tmp_path, caplog):
+    for name in ("me.jpg", "a.DNG", "b.dng", "c.jxl", "a.xmp", "Thumbs.db"):
+        (tmp_path / name).touch()
+    assert media.expand(tmp_path) == media.expand(tmp_path) == [tmp_path / "me.jpg"]
+    (message,) = caplog.messages
+    assert "not read: 2 camera raw (.dng), 1 JPEG XL (.jxl);" in message
+
+
+def test_a_folder_with_nothing_to_read_names_what_it_holds(tmp_path):
+    for name in ("a.cr3", "b.xyz"):
+        (tmp_path / name).touch()
+    with pytest.raises(fa.InputError, match=r"not read: 1 \.xyz, 1 camera raw \(\.cr3\)"):
+        media.expand(tmp_path)
+
+
+def test_a_raw_file_is_refused_by_kind_and_not_read_as_its_preview(tmp_path):
+    path = save_photo(tmp_path / "a.tif", picture()).rename(tmp_path / "a.nef")
+    with pytest.raises(fa.InputError, match=r"a\.nef: camera raw \(\.nef\) files are not read"):
+        list(fa.read_frames(path))
+
+
+def test_a_file_past_the_limit_is_refused_with_both_sizes(tmp_path, monkeypatch):
+    monkeypatch.setattr("faceaa_fast.media.photos.MAX_PHOTO_BYTES", 1 << 20)
+    (tmp_path / "a.bmp").write_bytes(b"BM".ljust(5 << 19))
+    with pytest.raises(fa.InputError, match=r"2\.5 MiB is larger than the limit of 1 MiB"):
+        list(fa.read_frames(tmp_path / "a.bmp"))
+
+
+@pytest.mark.parametrize("rotate", [90, 180, 270])
+def test_rotate_turns_every_kind_of_source_after_its_own_turn(tmp_path, monkeypatch, rotate):
+    mounted = np.ascontiguousarray(np.rot90(picture(), rotate // 90))
+    plug_in(monkeypatch, lambda _: mounted)
+    video = save_video(tmp_path / "a.mp4", [mounted], orientation=5)
+    photo = save_photo(tmp_path / "a.jpg", mounted, orientation=2)
+    for source in (video, photo, mounted, fa.Frame(mounted, 3.0), "camera:0"):
+        with closing(fa.read_frames(source, rotate=rotate)) as frames:
+            frame = next(frames)
+        assert difference(frame.gray, gray(picture())) < 3
+        assert difference(frame.color, picture()) < 6
+    for live in (Camera("camera:0", rotate), Stream(str(video), rotate)):
+        with closing(live):
+            assert difference(live.next_frame(0, 20).gray, gray(picture())) < 3
+
+
+def test_rotate_takes_only_quarter_turns():
+    with pytest.raises(fa.InputError, match="rotate must be 0, 90, 180 or 270; got 45"):
+        list(fa.read_frames(picture(), rotate=45))

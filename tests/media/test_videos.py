@@ -10,6 +10,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import media
+from testbed.platforms import needs_fifos, needs_posix
 from testbed.samples import OWNER, cut_short, difference, footage, gray, picture, save_video
 
 
@@ -110,7 +111,17 @@ def test_a_playlist_opens_neither_an_address_nor_another_file(tmp_path, name):
             server.accept()
 
 
-@pytest.mark.parametrize("name", ["12:30.mp4", "pipe:0", "100%d.mp4", "-a.mp4"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "100%d.mp4",
+        "-a.mp4",
+        *(
+            pytest.param(name, marks=needs_posix("colons in names"))
+            for name in ("12:30.mp4", "pipe:0")
+        ),
+    ],
+)
 def test_a_name_that_ffmpeg_would_interpret_is_just_a_file(tmp_path, monkeypatch, name):
     save_video(tmp_path / "a.mp4", footage(OWNER, 3)).rename(tmp_path / name)
     monkeypatch.chdir(tmp_path)
@@ -146,6 +157,7 @@ def test_a_failed_write_leaves_no_video(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@needs_fifos
 def test_an_mjpeg_pipe_gives_a_frame_long_before_a_mebibyte_has_come(tmp_path):
     def write():
         with (tmp_path / "pipe").open("wb", buffering=0) as pipe:

@@ -1,5 +1,6 @@
 """Reading within a size limit, and writing so that a file is either the old one or the new."""
 
+import math
 import os
 import tempfile
 import zlib
@@ -23,7 +24,8 @@ def read_limited(path: StrPath, limit_bytes: int) -> bytes:
         oversized = size > limit_bytes
         content = b"" if oversized else file.read(size or limit_bytes + 1)
     if oversized or len(content) > limit_bytes:
-        raise InputError(f"{path}: larger than the limit of {limit_bytes >> 20} MiB")
+        amount = f"{math.ceil(10 * size / 2**20) / 10:,.1f} MiB is " if oversized else ""
+        raise InputError(f"{path}: {amount}larger than the limit of {limit_bytes >> 20} MiB")
     if not content:
         raise InputError(f"{path}: the file is empty")
     return content

@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cascade", metavar="FILE.xml", help="an OpenCV Haar cascade, for the bundled one")
     add("--seconds", type=options.positive, help="stop after this much of the source")
     options.add_min_window(parser)
+    options.add_rotate(parser)
     parser.epilog = "Prints one JSON object for each frame. Its first face is the dominant one."
 
 
@@ -49,9 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
         check_output(Path(output), arguments)
     printing_to_terminal = not output and sys.stdout.isatty()
     frames = (
-        media.read_frames(source)
+        media.read_frames(source, rotate=arguments.rotate)
         if printing_to_terminal
-        else frames_with_progress(source, "detecting")
+        else frames_with_progress(source, "detecting", rotate=arguments.rotate)
     )
     if arguments.seconds:
         frames = takewhile(lambda frame: frame.time < arguments.seconds, frames)

@@ -16,13 +16,14 @@ from pathlib import Path
 from faceaa_fast import _core, media
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import BUNDLED
+from faceaa_fast.cli import options
 from faceaa_fast.enrolment import enroll
 from faceaa_fast.face.tracker import FaceTracker
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
 LIBRARIES = (
-    *("numpy", "av", "pillow", "pi-heif", "simplejpeg", "scipy", "scikit-learn"),
+    *("numpy", "av", "pillow", "pillow-heif", "simplejpeg", "scipy", "scikit-learn"),
     *("onnx", "onnxruntime", "skl2onnx"),
 )
 OPENCV_WHEELS = tuple(
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--camera", metavar="SOURCE", help="also try this camera, as in camera:0, for a few seconds"
     )
+    options.add_rotate(parser)
     add("--template", metavar="FILE", help="also check that this template opens")
     parser.epilog = "Exits 0 if every check passes, and 1 if any fails."
 
@@ -55,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         "locking": locking,
     }
     if arguments.camera:
-        checks["camera"] = partial(camera_trial, arguments.camera)
+        checks["camera"] = partial(camera_trial, arguments.camera, arguments.rotate)
     if arguments.template:
         checks["template"] = partial(template, arguments.template)
     failed = False
@@ -136,14 +138,16 @@ def cameras() -> str:
 
 
 def locking() -> str:
+    if platform.system() == "Windows":
+        return "give --on-lock this command: rundll32 user32.dll,LockWorkStation"
     if shutil.which("loginctl"):
         return "if `loginctl lock-session` locks your screen, give it to --on-lock"
     return "no loginctl here; give --on-lock your screen locker's command"
 
 
-def camera_trial(source: str) -> str:
+def camera_trial(source: str, rotate: int) -> str:
     tracker = FaceTracker()
-    with closing(media.read_frames(source)) as frames:
+    with closing(media.read_frames(source, rotate=rotate)) as frames:
         first = next(frames)
         trial = takewhile(lambda frame: frame.time <= first.time + TRIAL_SECONDS, frames)
         seen = [(frame.time, tracker.update(frame), frame.gray.mean()) for frame in trial]
@@ -157,7 +161,7 @@ def camera_trial(source: str) -> str:
         f"a face in {sum(map(bool, faces))} of {len(seen)} frames"
     )
     if not any(faces):
-        raise InputError(f"{finding}: is it covered, or pointing away?")
+        raise InputError(f"{finding}: is it covered, pointing away, or in need of --rotate?")
     return finding
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import SESSION_DEFAULTS
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
+from faceaa_fast.media import expand
+from faceaa_fast.media.frame import ROTATIONS
 
 FEATURE_NAMES = "builtin, holistic, meen, dlib, sface or a model's path"
 SOURCE_HELP = "a video, a photo, a folder, camera:N, a video device, or - for standard input"
@@ -48,8 +50,6 @@ def feature_name(text: str) -> str:
 
 
 def check_not_a_source(output: Path, sources: list[str]) -> None:
-    from faceaa_fast.media import expand
-
     if output.resolve() in (path.resolve() for source in sources for path in expand(source)):
         raise InputError(f"{output}: is a source; write to another file")
 
@@ -61,6 +61,16 @@ def add_min_window(parser: argparse._ActionsContainer) -> None:
         default=DEFAULT_MIN_WINDOW,
         metavar="SIZE",
         help="the smallest face: a share of the shorter side, or pixels (default: %(default)s)",
+    )
+
+
+def add_rotate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rotate",
+        type=int,
+        choices=ROTATIONS,
+        default=0,
+        help="turn each frame clockwise, for a camera that is mounted sideways or upside down",
     )
 
 

@@ -1,22 +1,33 @@
 """A camera that is drained on a thread of its own, so that a frame is never a stale one."""
 
+import logging
 import math
 import os
 import queue
+import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.media.clock import live_seconds
-from faceaa_fast.media.frame import Frame
+from faceaa_fast.media.frame import Frame, turned
 from faceaa_fast.media.paths import CAMERA_PREFIX
 
 REOPEN_SECONDS = 1.0  # a replugged USB camera takes about this long to come back
 RELEASE_SECONDS = 1.0  # a driver that takes longer is hung, and is left to its thread
 HUNG_SECONDS = 10.0  # as long as OpenCV itself waits for a frame
+OPENING_SECONDS = 30.0  # for the first frame; Windows is reported to take from 4 s up
+PERMISSION_SECONDS = 30.0  # for a person to answer macOS's question
 POLL_SECONDS = 0.1
+PERMISSION_SETTINGS = {
+    "darwin": "System Settings > Privacy & Security > Camera",
+    "win32": "Settings > Privacy & security > Camera",
+}
+
+log = logging.getLogger(__name__)
 
 
 def device_of(source: str) -> int | str:
@@ -32,8 +43,25 @@ def open_capture(device: int | str) -> Any:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # or each try to reopen prints three lines
     import cv2
 
+    if (threads := os.environ.get("OPENCV_FOR_THREADS_NUM", "")).isdecimal():
+        cv2.setNumThreads(int(threads))  # OpenCV reads it by itself only on Linux
     # Any other backend would read a path as an address or a pipeline.
     return cv2.VideoCapture(device, cv2.CAP_V4L2 if isinstance(device, str) else cv2.CAP_ANY)
+
+
+def ask_permission(device: int | str, patience_seconds: float) -> None:
+    """On macOS, OpenCV can show the system's question only from the main thread, and the opening
+    that asks it fails without waiting for the answer."""
+    if sys.platform == "darwin" and threading.current_thread() is threading.main_thread():
+        for attempt in range(1 + round(patience_seconds / REOPEN_SECONDS)):
+            if attempt == 1:
+                log.warning("waiting for the camera; allow its use if macOS asks")
+            time.sleep(REOPEN_SECONDS if attempt else 0)
+            capture = open_capture(device)
+            is_permitted = capture.isOpened()
+            capture.release()
+            if is_permitted:
+                return
 
 
 class Camera:
@@ -43,8 +71,9 @@ class Camera:
 
     ended = False
 
-    def __init__(self, source: str) -> None:
-        self.source, self._device = source, device_of(source)
+    def __init__(self, source: str, rotate: int = 0, permission_seconds: float = 0) -> None:
+        self.source, self._device, self._rotate = source, device_of(source), rotate
+        ask_permission(self._device, permission_seconds)
         self.failure: str | None = None
         self._origin = live_seconds()
         self._request: tuple[float, queue.SimpleQueue[Frame]] | None = None
@@ -59,7 +88,7 @@ class Camera:
         self._request = not_before, reply
         try:
             with suppress(queue.Empty):
-                return reply.get(timeout=timeout_seconds)
+                return turned(reply.get(timeout=timeout_seconds), self._rotate)
             return None
         finally:
             self._request = None
@@ -88,29 +117,33 @@ class Camera:
         capture = open_capture(self._device)
         try:
             if not capture.isOpened():
+                settings = PERMISSION_SETTINGS.get(sys.platform)
                 raise InputError(
                     "the camera cannot be opened: it is missing, busy or not permitted"
+                    + (f" (see {settings})" if settings else "")
                 )
             while not stop.is_set():
                 if not capture.grab():
                     raise InputError("the camera gives no frames: it is unplugged or busy")
-                time, request = self.now(), self._request
-                if request and time >= request[0] and request[1].empty():
+                now, request = self.now(), self._request
+                if request and now >= request[0] and request[1].empty():
                     decoded, image = capture.retrieve()
                     if decoded:  # a torn frame is common on USB, and the next one is whole
                         self.failure = None
-                        request[1].put(Frame(image, time, self.source))
+                        request[1].put(Frame(image, now, self.source))
         finally:
             capture.release()
 
 
 def camera_frames(source: str) -> Iterator[Frame]:
-    with closing(Camera(source)) as camera:
+    with closing(Camera(source, permission_seconds=PERMISSION_SECONDS)) as camera:
+        patience = OPENING_SECONDS
         while True:
             asked = camera.now()
             while not (frame := camera.next_frame(-math.inf, POLL_SECONDS)):
                 if camera.failure:
                     raise InputError(camera.failure)
-                if camera.now() - asked > HUNG_SECONDS:
-                    raise InputError(f"{source}: the camera gave no frame for {HUNG_SECONDS:g} s")
+                if camera.now() - asked > patience:
+                    raise InputError(f"{source}: the camera gave no frame for {patience:g} s")
+            patience = HUNG_SECONDS
             yield frame

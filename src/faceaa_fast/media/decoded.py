@@ -7,11 +7,13 @@ from functools import cache
 
 import numpy as np
 from av import VideoFrame
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, VideoReformatter
+from numpy.typing import NDArray
 
 from faceaa_fast import _core
 from faceaa_fast._base.images import Pixels
-from faceaa_fast.media.frame import UPRIGHT, Frame, Orientation
+from faceaa_fast.media.frame import Frame, Orientation
 
 # Pixel formats whose first plane is luma alone, in the low bits of little-endian samples.
 PLANAR_LUMA = re.compile(r"(?:yuv[aj]?4\d\dp|gray|nv\d\d)(?:(9|1[0-6])le)?")
@@ -39,15 +41,26 @@ def is_limited_range(picture: VideoFrame) -> bool:
     return picture.color_range == ColorRange.MPEG
 
 
-def orientation_of(picture: VideoFrame) -> Orientation:
-    """From the whole display matrix: `picture.rotation` alone loses the mirroring."""
-    matrix = picture.side_data.get("DISPLAYMATRIX")
+def orientation_of(picture: VideoFrame) -> Orientation | None:
+    """From the whole display matrix, if it has one: `picture.rotation` loses the mirroring."""
+    # `picture.side_data` makes a reference cycle, which would keep the pixels until a collection.
+    matrix = SideDataContainer(picture).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
-        return UPRIGHT
+        return None
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
     mirrored = a * d < b * c
     quarter_turns = round(math.atan2(b, -a if mirrored else a) / (math.pi / 2))
     return Orientation(quarter_turns % 4 * 90, mirrored)
+
+
+def deep_samples(picture: VideoFrame) -> NDArray[np.uint16] | None:
+    """Grey or BGR, if the format has 16 bits, which a sensor may leave partly unused."""
+    name = picture.format.name
+    if name.startswith(("gray16", "ya16")):
+        return np.asarray(picture.to_ndarray(format="gray16le"), np.uint16)
+    if name.startswith(("rgb48", "bgr48", "rgba64", "bgra64", "gbrp16", "gbrap16")):
+        return np.asarray(picture.to_ndarray(format="rgb48le")[..., ::-1], np.uint16)
+    return None
 
 
 class DecodedFrame(Frame):
@@ -66,9 +79,11 @@ class DecodedFrame(Frame):
         else:
             limited = is_limited_range(picture)
         plane = picture.planes[0]
-        return _core.upright(
-            plane, plane.width, plane.height, plane.line_size, bits, limited, *self._orientation
-        )
+        samples = plane, plane.width, plane.height, plane.line_size, bits, limited
+        rotation, mirrored, pixel_aspect = self._orientation
+        if pixel_aspect != 1:
+            return self._orientation.apply(_core.upright(*samples))
+        return _core.upright(*samples, rotation, mirrored)
 
     def _make_color(self) -> Pixels:
         pixels = np.ascontiguousarray(self._converted("bgr24").to_ndarray(), np.uint8)

@@ -5,7 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from faceaa_fast import _core
-from faceaa_fast._base.images import Pixels, as_gray, as_pixels
+from faceaa_fast._base.images import Pixels, as_gray, as_pixels, check_size
+
+ROTATIONS = (0, 90, 180, 270)
+LEAST_STRETCH = 1.02  # less is a rounded size, as in 854x480, and changes no face
+MOST_STRETCH = 4.0  # H.264's table of pixel shapes ends near 3; more is a wrong tag
 
 
 class Frame:
@@ -49,22 +53,59 @@ class Frame:
 
 
 class Orientation(NamedTuple):
+    """How stored pixels are shown: stretched, then turned, then mirrored."""
+
     rotation: int = 0  # degrees clockwise
-    mirrored: bool = False  # after the rotation
+    mirrored: bool = False
+    pixel_aspect: float = 1.0  # a stored pixel's width over its height
+
+    def with_pixel_aspect(self, ratio: float) -> "Orientation":
+        stretch = max(ratio, 1 / ratio) if ratio > 0 else 1
+        return self._replace(pixel_aspect=ratio if LEAST_STRETCH < stretch <= MOST_STRETCH else 1.0)
+
+    def shown_width(self, width: int) -> int:
+        """Before any turn."""
+        return max(1, round(width * self.pixel_aspect))
 
     def apply(self, pixels: Pixels) -> Pixels:
-        """An upright copy of a contiguous grey or colour array, or the array if it is upright."""
-        if self == UPRIGHT:
+        """An upright copy of a grey or colour array, or the array if it is upright."""
+        if self.pixel_aspect != 1:
+            import cv2
+
+            size = self.shown_width(pixels.shape[1]), len(pixels)
+            check_size(*size)
+            method = cv2.INTER_CUBIC if self.pixel_aspect > 1 else cv2.INTER_AREA
+            pixels = np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+        turn = self.rotation, self.mirrored
+        if not any(turn):
             return pixels
         if pixels.ndim == 2:
             height, width = pixels.shape
-            return _core.upright(pixels.ravel(), width, height, width, 8, False, *self)
+            return _core.upright(pixels.ravel(), width, height, width, 8, False, *turn)
         import cv2
 
-        turns = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180}
-        turn = turns.get(self.rotation, cv2.ROTATE_90_COUNTERCLOCKWISE)
-        turned = cv2.rotate(pixels, turn) if self.rotation else pixels
+        codes = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180}
+        code = codes.get(self.rotation, cv2.ROTATE_90_COUNTERCLOCKWISE)
+        turned = cv2.rotate(pixels, code) if self.rotation else pixels
         return np.asarray(cv2.flip(turned, 1) if self.mirrored else turned, np.uint8)
 
 
 UPRIGHT = Orientation()
+
+
+class TurnedFrame(Frame):
+    """A frame from a camera that is mounted sideways or upside down."""
+
+    def __init__(self, frame: Frame, rotation: int) -> None:
+        self.time, self.source, self.has_color = frame.time, frame.source, frame.has_color
+        self._frame, self._orientation = frame, Orientation(rotation)
+
+    def _make_gray(self) -> Pixels:
+        return self._orientation.apply(self._frame.gray)
+
+    def _make_color(self) -> Pixels:
+        return self._orientation.apply(self._frame.color)
+
+
+def turned(frame: Frame, rotation: int) -> Frame:
+    return TurnedFrame(frame, rotation) if rotation else frame

@@ -13,13 +13,13 @@ import numpy as np
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.progress import progress
-from faceaa_fast.media.frame import Frame
+from faceaa_fast.media.frame import ROTATIONS, Frame, turned
+from faceaa_fast.media.kinds import is_photo
 from faceaa_fast.media.paths import (
     STANDARD_INPUT,
-    check_readable,
     expand,
+    holds_photo,
     is_camera,
-    is_photo,
     is_stream,
     opening,
 )
@@ -28,30 +28,33 @@ STILLS_PER_SECOND = 30.0  # folders and lists of frames are mostly cut from phon
 
 
 def read_frames(
-    source: Any, *, fps: float = STILLS_PER_SECOND, threads: int | None = None
+    source: Any, *, fps: float = STILLS_PER_SECOND, threads: int | None = None, rotate: int = 0
 ) -> Generator[Frame, None, None]:
     """The upright frames of a source, with times in seconds from 0.
 
     `source` is a video, a photo, a folder, `camera:N`, a video device, `-` for standard input, an
     array (one image, or a stack of them), or an iterable of these, which play one after another.
     Photos and arrays carry no time, and come at `fps`. `threads` is for the video decoder.
+    `rotate` turns each frame by 90, 180 or 270 degrees clockwise, after any turn that it states.
     A camera gives its newest frame each time, and raises InputError when it fails."""
     if not 0 < fps < math.inf:
         raise InputError(f"fps must be above 0; got {fps}")
+    if rotate not in ROTATIONS:
+        raise InputError(f"rotate must be 0, 90, 180 or 270; got {rotate!r}")
     start, stills = 0.0, 0
     for part in parts_of(source):
         time = start + stills / fps
-        if isinstance(part, Path) and not is_photo(part):
+        if isinstance(part, Path) and not holds_photo(part):
             for frame in moving_frames(part, threads):
                 frame.time += time
                 start, stills = frame.time, 1
-                yield frame
+                yield turned(frame, rotate)
         elif isinstance(part, Frame) and part.time >= time - 0.999 / fps:
             start, stills = part.time, 1
-            yield part
+            yield turned(part, rotate)
         else:
             stills += 1
-            yield still_frame(part, time)
+            yield turned(still_frame(part, time), rotate)
 
 
 def parts_of(source: Any) -> Iterator[Any]:
@@ -88,17 +91,15 @@ def moving_frames(path: Path, threads: int | None) -> Iterator[Frame]:
         return camera_frames(str(path))
     from faceaa_fast.media.videos import video_frames
 
-    if str(path) != STANDARD_INPUT:
-        check_readable(path)
     return video_frames(path, threads)
 
 
 def frames_with_progress(
-    source: StrPath, label: str, fps: float = STILLS_PER_SECOND
+    source: StrPath, label: str, fps: float = STILLS_PER_SECOND, rotate: int = 0
 ) -> Iterable[Frame]:
     """`read_frames` under a progress bar, where there is a terminal to show one."""
     total = expected_frame_count(source) if sys.stderr.isatty() else None
-    return progress(read_frames(source, fps=fps), label, total)
+    return progress(read_frames(source, fps=fps, rotate=rotate), label, total)
 
 
 def expected_frame_count(source: StrPath) -> int | None:
@@ -110,6 +111,4 @@ def expected_frame_count(source: StrPath) -> int | None:
         return len(paths)
     from faceaa_fast.media.videos import stated_frame_count
 
-    for path in paths:
-        check_readable(path)
-    return sum(1 if is_photo(path) else stated_frame_count(path) for path in paths) or None
+    return sum(1 if holds_photo(path) else stated_frame_count(path) for path in paths) or None

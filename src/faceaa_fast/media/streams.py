@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from faceaa_fast.media.clock import live_seconds
-from faceaa_fast.media.frame import Frame
+from faceaa_fast.media.frame import Frame, turned
 from faceaa_fast.media.videos import name_of, video_frames
 
 SLACK_SECONDS = 0.5  # a frame may come this late and keep its own timestamp
@@ -18,8 +18,8 @@ class Stream:
 
     failure = None  # a pipe cannot be opened again, so its errors are raised
 
-    def __init__(self, source: str) -> None:
-        self.source = name_of(Path(source))
+    def __init__(self, source: str, rotate: int = 0) -> None:
+        self.source, self._rotate = name_of(Path(source)), rotate
         self.ended = False
         self._origin = live_seconds() + SLACK_SECONDS
         self._time = self._stamp = 0.0
@@ -42,7 +42,7 @@ class Stream:
             if arrival is None:
                 self.ended = True
             elif self._retime(arrival) >= not_before:
-                return arrival
+                return turned(arrival, self._rotate)
         return None
 
     def pause(self) -> None:

@@ -14,8 +14,9 @@ from av.container import InputContainer
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.images import check_size
 from faceaa_fast._core import MAX_PIXELS
-from faceaa_fast.media.decoded import DecodedFrame, orientation_of
-from faceaa_fast.media.frame import Frame
+from faceaa_fast.media.decoded import DecodedFrame, deep_samples, orientation_of
+from faceaa_fast.media.depth import eight_bit, used_bits
+from faceaa_fast.media.frame import UPRIGHT, Frame, Orientation
 from faceaa_fast.media.paths import STANDARD_INPUT, is_stream
 
 # Containers that hold their own pictures. Playlists and scripts (hls, dash, concat, sdp, image2)
@@ -26,12 +27,18 @@ CONTAINERS = (
 )
 # PyAV 18 refuses a file whose tags are not UTF-8 unless told otherwise; 19 has no such option.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+WITHIN_LIMIT = {"max_pixels": str(MAX_PIXELS)}
+HEADERS_ONLY = {"skip_frame": "all"}
 MAX_THREADS = 4  # each holds frames of its own, and more gain little at a phone's sizes
 STREAM_PROBE_MICROSECONDS = 200_000  # FFmpeg's own 5 s would use half the identity clock
 STREAM_PROBE_BYTES = 32 << 10  # to name the format; on MJPEG, FFmpeg would wait for a whole MiB
 FALLBACK_RATE = 25  # FFmpeg's own guess for a stream that states none
 REORDERING_SECONDS = 0.5  # a step back of more than this is a new clock, not frames out of order
-MISSING_END_SECONDS = 0.5  # frames stored out of order account for less
+MISSING_END_SECONDS = 0.5  # a last frame that states no length accounts for less
+# Where two whole MPEG-TS recordings are joined, FFmpeg marks a gap this far before a key frame.
+JOIN_PACKETS = 2
+# Elsewhere FFmpeg guesses the duration from the bit rate, or from a clock that may have wrapped.
+STATING_DURATION = ("mov", "matroska", "avi", "flv", "asf", "nut", "ivf", "mxf")
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +52,7 @@ def name_of(path: Path) -> str:
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
 
 
-def open_video(path: Path) -> InputContainer:
+def open_video(path: Path, decoding: dict[str, str] = WITHIN_LIMIT) -> InputContainer:
     protocol, address = ("fd", "") if str(path) == STANDARD_INPUT else ("file", path.absolute())
     options = {"protocol_whitelist": protocol, "format_whitelist": CONTAINERS}
     if is_stream(path):
@@ -54,7 +61,7 @@ def open_video(path: Path) -> InputContainer:
     try:
         return av.open(
             f"{protocol}:{address}",
-            options={"max_pixels": str(MAX_PIXELS)},
+            options=dict(decoding),
             container_options=options,
             **LENIENT_TAGS,
         )
@@ -66,10 +73,12 @@ def open_video(path: Path) -> InputContainer:
 
 def video_stream(container: InputContainer) -> av.VideoStream:
     stream = container.streams.best("video")
-    if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-        raise InputError("holds no video that can be decoded")
+    if not isinstance(stream, av.VideoStream):
+        raise InputError(f"holds no video{', only sound' if container.streams.audio else ''}")
+    if stream.codec_context is None:
+        raise InputError("its video is in a codec that this build of FFmpeg cannot decode")
     check_size(stream.codec_context.width, stream.codec_context.height)
-    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+    stream.codec_context.options = dict(WITHIN_LIMIT)
     return stream
 
 
@@ -104,27 +113,58 @@ class Timestamps:
         return self.last
 
 
+class Showing:
+    """How each picture is to be shown, by what the stream has stated so far.
+
+    What a picture states holds until the next key frame, as in H.264 and HEVC."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._decoder, self._orientation = stream.codec_context, UPRIGHT
+        overall, coded = stream.sample_aspect_ratio, self._decoder.sample_aspect_ratio
+        self._container_aspect = overall if overall != (coded or 1) else None  # it overrules
+        self._is_first = True
+
+    def next(self, picture: av.VideoFrame) -> Orientation:
+        turn, aspect = orientation_of(picture), self._orientation.pixel_aspect
+        if picture.key_frame or self._is_first:
+            # The decoder is a few pictures ahead, so it speaks for this one only at a key frame.
+            aspect = float(self._container_aspect or self._decoder.sample_aspect_ratio or 1)
+            turn, self._is_first = turn or UPRIGHT, False
+        if turn:
+            self._orientation = turn.with_pixel_aspect(aspect)
+        return self._orientation
+
+
 def pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | Damage]:
     """Every picture that can be decoded, with a mark wherever something is wrong."""
-    last_packets = {}  # of every track, since the stated duration is that of the longest
+    ends: dict[av.stream.Stream, int] = {}  # the stated duration is that of the longest track
+    packets_since_gap: int | None = None
     try:
         for packet in container.demux():
             if packet.pts is not None:
-                last_packets[packet.stream_index] = packet
+                end = packet.pts + (packet.duration or 0)
+                ends[packet.stream] = max(end, ends.get(packet.stream, end))
             if packet.stream is not stream:
                 continue
-            try:
-                if packet.is_corrupt:
+            if packet.is_keyframe:
+                packets_since_gap = None
+            elif packets_since_gap is not None:
+                packets_since_gap += 1
+                if packets_since_gap >= JOIN_PACKETS:
                     yield Damage.CORRUPT
+            if packet.is_corrupt and packets_since_gap is None:
+                packets_since_gap = 0
+            try:
                 for picture in stream.decode(packet):
                     yield from (Damage.CORRUPT, picture) if picture.is_corrupt else (picture,)
             except av.FFmpegError:
                 yield Damage.CORRUPT
     except av.FFmpegError:
         yield Damage.CUT_SHORT
-    ends = [((p.pts or 0) + (p.duration or 0)) * p.time_base for p in last_packets.values()]
-    if ends and max(ends) < stated_seconds(container) - MISSING_END_SECONDS:
-        yield Damage.CUT_SHORT
+    if ends and container.format.name.startswith(STATING_DURATION):
+        seconds = max(end * (track.time_base or 0) for track, end in ends.items())
+        if seconds < stated_seconds(container) - MISSING_END_SECONDS:
+            yield Damage.CUT_SHORT
 
 
 def usable_cores() -> int:
@@ -140,16 +180,24 @@ def video_frames(path: Path, threads: int | None = None) -> Iterator[Frame]:
         stream.codec_context.thread_type = "SLICE" if is_stream(path) else "AUTO"
         stream.codec_context.thread_count = threads or min(MAX_THREADS, usable_cores())
         times = Timestamps(1 / float(stream.guessed_rate or FALLBACK_RATE))
-        orientation = None
+        showing, bits, is_empty = Showing(stream), 8, True
         damage_times: dict[Damage, float] = {}
         for picture in pictures(container, stream):
             if isinstance(picture, Damage):
                 damage_times.setdefault(picture, max(times.last, 0))
                 continue
-            check_size(picture.width, picture.height)
-            orientation = orientation or orientation_of(picture)
-            yield DecodedFrame(picture, orientation, times.next(picture.time), name)
-        if orientation is None:
-            raise InputError("no frame of it can be decoded")
+            orientation, time, is_empty = showing.next(picture), times.next(picture.time), False
+            check_size(orientation.shown_width(picture.width), picture.height)
+            if (samples := deep_samples(picture)) is not None:
+                bits = max(bits, used_bits(samples))  # so that a dark frame stays dark
+            if samples is not None and bits < 16:
+                yield Frame(orientation.apply(eight_bit(samples, bits)), time, name)
+            else:
+                yield DecodedFrame(picture, orientation, time, name)
+        if is_empty:
+            if not is_stream(path) and str(path) != STANDARD_INPUT:
+                with open_video(path, HEADERS_ONLY) as again:
+                    video_stream(again)  # raises with the size, which the limit had hidden
+            raise InputError(f"no frame of its {stream.codec_context.name} video can be decoded")
         for damage, time in damage_times.items():
             log.warning("%s: %s at %.2f s; what is there was read", name, damage.value, time)
