@@ -1,30 +1,19 @@
 import os
-import resource
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from faceaa_fast import InputError
 from faceaa_fast._base import files
+from testbed.platforms import full_disk, needs_fifos, needs_links, needs_posix
 
 OLD, NEW = b"o" * 200_000, b"n" * 300_000
 
 
-@contextmanager
-def full_disk(room_bytes):
-    """The kernel takes this much of a file and then refuses, as it does on a full disk."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (room_bytes, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
-
-
+@needs_posix("fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_200_kills_during_writes_leave_the_old_file_or_the_new(tmp_path):
     path = tmp_path / "stored"
@@ -81,6 +70,7 @@ def test_a_write_does_not_disturb_another_under_way(tmp_path):
     assert (tmp_path / "stored").read_bytes() == OLD
 
 
+@needs_links
 def test_a_file_is_private_and_a_link_to_it_survives(tmp_path):
     (tmp_path / "link").symlink_to("stored")
     files.write_atomically(tmp_path / "link", NEW)
@@ -88,6 +78,7 @@ def test_a_file_is_private_and_a_link_to_it_survives(tmp_path):
     assert (tmp_path / "stored").stat().st_mode & 0o777 == 0o600
 
 
+@needs_fifos
 def test_only_a_plain_file_is_replaced_and_only_if_allowed(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "stored").write_bytes(OLD)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import faceaa_fast as fa
 from faceaa_fast.cli import main
+from testbed.platforms import as_typed, python_words
 from testbed.samples import OWNER, footage
 
 
@@ -46,4 +47,5 @@ def saved_template(folder):
 
 def noting_reason(path):
     """A lock command that adds its reason to a file."""
-    return f"sh -c 'echo $FACEAA_REASON >> \"$0\"' '{path}'"
+    noting = "import os, sys; print(os.environ['FACEAA_REASON'], file=open(sys.argv[1], 'a'))"
+    return as_typed(python_words(noting, path))

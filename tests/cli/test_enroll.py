@@ -5,8 +5,8 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast.cli import main
+from testbed.platforms import full_disk
 from testbed.samples import OWNER, STRANGER, footage, picture, plug_in, save_photo, save_video
-from tests.base.test_files import full_disk
 from tests.cli.running import owner_template, run, saved_template
 
 

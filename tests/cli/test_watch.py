@@ -9,6 +9,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core
+from testbed.platforms import WINDOWS, as_typed, python_words
 from testbed.samples import OWNER, STRANGER, footage, picture, save_video
 from tests.cli.running import noting_reason, owner_template, run, saved_template
 
@@ -89,19 +90,24 @@ def test_learned_looks_are_saved_but_never_over_a_newer_template(
     assert path.read_bytes() == (newer if changed_meanwhile else learned).to_bytes()
 
 
-def test_the_lock_command_has_no_shell(watch, clips, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    watch(clips / "takeover.mkv", "--on-lock", "touch 'a b' $HOME '; |' \"c&&d\"")
-    assert {"a b", "$HOME", "; |", "c&&d"} <= {path.name for path in tmp_path.iterdir()}
+def test_the_lock_command_has_no_shell(watch, clips, tmp_path):
+    noting = python_words("import sys; open(sys.argv[1], 'w').write(repr(sys.argv[2:]))")
+    command = as_typed([*noting, tmp_path / "words", "a b", "; |"]) + ' $HOME %PATH% "c&&d"'
+    watch(clips / "takeover.mkv", "--on-lock", command)
+    assert (tmp_path / "words").read_text() == repr(["a b", "; |", "$HOME", "%PATH%", "c&&d"])
 
 
-@pytest.mark.parametrize(("command", "said"), [("false", "status 1"), ("sleep 1", "still running")])
+@pytest.mark.parametrize(
+    ("statements", "said"),
+    [("raise SystemExit(1)", "status 1"), ("import time; time.sleep(1)", "still running")],
+)
 def test_a_lock_command_that_fails_or_hangs_is_reported(
-    watch, clips, caplog, monkeypatch, command, said
+    watch, clips, caplog, monkeypatch, statements, said
 ):
-    monkeypatch.setattr("faceaa_fast.desktop.lock_command.EXIT_SECONDS", 0.5)
-    if command != "false":
+    monkeypatch.setattr("faceaa_fast.desktop.lock_command.EXIT_SECONDS", 3 if WINDOWS else 1)
+    if said == "still running":
         monkeypatch.setattr("faceaa_fast.desktop.lock_command.HUNG_SECONDS", 0.05)
+    command = as_typed(python_words(statements))
     assert watch(clips / "takeover.mkv", "--on-lock", command).status == 1
     assert said in caplog.text
 
@@ -118,11 +124,9 @@ def test_it_locks_if_it_dies_of_an_error(watch, clips, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [(["--on-lock", "no-such-locker"], "not a program"), (["--on-lock", ""], "empty"),
-     (["--on-lock", "echo 'a"], "quotation"), (["--absent-seconds", "nan"], "finite"),
+     (["--on-lock", "echo bye && true"], "no shell"), (["--absent-seconds", "nan"], "finite"),
      (["--min-window", "0"], "above 0"), (["--report", "me.faceaa"], ".html"),
      (["--report", "no/such/a.html"], "does not exist"), (["--features", "nothing"], "nothing"),
-     (["--on-lock", "echo bye && true"], "sh -c"), (["--on-lock", "echo 'a'; true"], "sh -c"),
-     (["--on-lock", "echo bye;true"], "sh -c"), (["--on-lock", "echo bye & true"], "sh -c"),
      (["--save-learned"], "liveness")],
 )  # fmt: skip
 def test_a_bad_setting_is_refused_before_watching(watch, clips, words, cause):
@@ -174,7 +178,8 @@ def test_the_libraries_get_no_threads_to_spin(clips, tmp_path):
     program = (
         "import sys; from faceaa_fast.cli import main; main(sys.argv[1:]);"
         "import cv2, threadpoolctl; pools = threadpoolctl.threadpool_info();"
-        "sys.exit(max([cv2.getNumThreads(), *(pool['num_threads'] for pool in pools)]) - 1)"
+        "opencv = cv2.getNumThreads() if sys.platform == 'linux' else 1;"  # else with a camera
+        "sys.exit(max([opencv, *(pool['num_threads'] for pool in pools)]) - 1)"
     )
     words = [sys.executable, "-c", program, "watch", saved_template(tmp_path), clips / "owner.mkv"]
     plain = {name: value for name, value in os.environ.items() if "THREADS" not in name}

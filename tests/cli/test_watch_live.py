@@ -11,10 +11,13 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from testbed.platforms import WINDOWS, needs_fifos, needs_signals, needs_stand_by
 from testbed.samples import OWNER, STRANGER, footage, plug_in, save_video, unlit, wait_until
 from tests.cli.running import noting_reason, run, saved_template
 
 OWNERS, STRANGERS = footage(OWNER, 61), footage(STRANGER, 61)
+SIGHUP, SIGUSR1 = (getattr(signal, name, None) for name in ("SIGHUP", "SIGUSR1"))
+HANG_UP = pytest.param(SIGHUP, 129, ["error"], marks=needs_signals)
 
 
 def playing(frames, seconds):
@@ -22,13 +25,14 @@ def playing(frames, seconds):
 
 
 def send(number):
-    os.kill(os.getpid(), number)
+    signal.raise_signal(number) if WINDOWS else os.kill(os.getpid(), number)
 
 
 @pytest.fixture(autouse=True)
 def ordinary_signals():
     """A run in the background, or under nohup, starts with these two ignored."""
-    ordinary = {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}
+    ordinary = {signal.SIGINT: signal.default_int_handler}
+    ordinary |= {} if WINDOWS else {SIGHUP: signal.SIG_DFL}
     before = {number: signal.signal(number, handler) for number, handler in ordinary.items()}
     yield
     for number, handler in before.items():
@@ -69,7 +73,7 @@ def watch(tmp_path, capsys, monkeypatch, locks):
 
 @pytest.mark.parametrize(
     ("number", "status", "reasons"),
-    [(signal.SIGTERM, 0, []), (signal.SIGINT, 130, []), (signal.SIGHUP, 129, ["error"])],
+    [(signal.SIGTERM, 0, []), (signal.SIGINT, 130, []), HANG_UP],
 )
 def test_a_signal_stops_it_and_releases_the_camera(
     watch, locks, monkeypatch, number, status, reasons
@@ -89,6 +93,7 @@ def test_it_asks_for_few_frames_while_it_is_sure(watch, monkeypatch):
     assert device.retrieve_count < 0.7 * device.grab_count
 
 
+@needs_signals
 def test_it_rests_while_locked_and_resumes_on_a_signal(watch, locks, monkeypatch):
     def host():
         wait_until(lambda: locks() and not device.is_open)
@@ -96,7 +101,7 @@ def test_it_rests_while_locked_and_resumes_on_a_signal(watch, locks, monkeypatch
         wait_until(lambda: device.seconds() > locked_at + 12)
         assert device.grab_count == grabbed
         in_view[0], seen = OWNERS, device.retrieve_count
-        send(signal.SIGUSR1)
+        send(SIGUSR1)
         wait_until(lambda: device.retrieve_count > seen + 20)
 
     in_view = [STRANGERS]
@@ -105,11 +110,19 @@ def test_it_rests_while_locked_and_resumes_on_a_signal(watch, locks, monkeypatch
     assert locks() == ["stranger"]
 
 
+@pytest.mark.skipif(not WINDOWS, reason="elsewhere it waits for SIGUSR1")
+def test_with_no_signal_to_resume_it_exits_at_the_lock(watch, locks, monkeypatch):
+    plug_in(monkeypatch, lambda seconds: playing(STRANGERS, seconds))
+    assert watch("camera:0").ending == (1, "locked", "stranger")
+    assert locks() == ["stranger"]
+
+
+@needs_signals
 def test_it_says_how_to_resume_and_locks_if_it_cannot(watch, locks, monkeypatch, caplog):
     def host():
         wait_until(lambda: locks() and not device.is_open)
         monkeypatch.setattr("faceaa_fast.media.cameras.Camera.resume", lambda _: os.close(-1))
-        send(signal.SIGUSR1)
+        send(SIGUSR1)
         wait_until(lambda: signal.getsignal(signal.SIGTERM) == signal.SIG_DFL)
 
     device = plug_in(monkeypatch, lambda seconds: playing(STRANGERS, seconds))
@@ -120,7 +133,11 @@ def test_it_says_how_to_resume_and_locks_if_it_cannot(watch, locks, monkeypatch,
 
 @pytest.mark.parametrize(
     ("number", "status", "reasons"),
-    [(signal.SIGUSR1, 1, ["stranger"]), (signal.SIGHUP, 129, ["error"]), (signal.SIGTERM, 130, [])],
+    [
+        pytest.param(SIGUSR1, 1, ["stranger"], marks=needs_signals),
+        HANG_UP,
+        (signal.SIGTERM, 130, []),
+    ],
 )
 def test_a_signal_during_start_up_is_obeyed(watch, locks, monkeypatch, number, status, reasons):
     load = fa.Template.load
@@ -130,10 +147,11 @@ def test_a_signal_during_start_up_is_obeyed(watch, locks, monkeypatch, number, s
     assert locks() == reasons
 
 
+@needs_signals
 def test_the_resume_signal_buys_no_time_before_a_lock(watch, locks, monkeypatch):
     def scene(seconds):
         if 1 < seconds < 8:
-            send(signal.SIGUSR1)
+            send(SIGUSR1)
         return np.full_like(OWNERS[0], round(seconds * 20) % 200)
 
     device = plug_in(monkeypatch, scene)
@@ -207,6 +225,7 @@ def test_an_infrared_camera_is_not_locked_by_its_dark_frames(
     assert not locks()
 
 
+@needs_fifos
 @pytest.mark.parametrize("stalls", [True, False], ids=["stalls", "ends"])
 def test_a_pipe_that_stalls_or_ends_locks(watch, locks, tmp_path, stalls):
     def writer():
@@ -234,6 +253,7 @@ def test_a_reader_who_stops_reading_does_not_hold_up_the_lock(watch, locks, monk
     assert locks() == ["stranger"]
 
 
+@needs_stand_by
 def test_it_locks_even_if_it_is_killed(locks, tmp_path):
     words = "watch", saved_template(tmp_path), "-", "--on-lock", noting_reason(tmp_path / "locks")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

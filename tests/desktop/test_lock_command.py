@@ -10,6 +10,7 @@ import pytest
 
 from faceaa_fast.desktop import lock_command
 from faceaa_fast.desktop.lock_command import Guard
+from testbed.platforms import needs_posix, needs_stand_by, python_words
 from testbed.samples import wait_until
 
 GUARDING = """
@@ -17,6 +18,13 @@ import signal, sys
 from faceaa_fast.desktop.lock_command import Guard
 with Guard(sys.argv[2:], print) as guard:
     exec(sys.argv[1])
+"""
+LOCKER = """
+import os, sys, time
+with open(sys.argv[1], "a") as tries:
+    print(os.environ["FACEAA_REASON"], file=tries)
+{after}
+sys.exit(len(open(sys.argv[1]).readlines()) < {works_from})
 """
 
 
@@ -35,9 +43,8 @@ def tries(tmp_path):
 def locker(tmp_path, tries):
     """A command that notes its reason, and works from the given try on."""
 
-    def words(works_from=1, before=":", after=":"):
-        noting = f'{before}; echo $FACEAA_REASON >> "$0"; {after}'
-        return ["sh", "-c", f'{noting}; [ $(wc -l < "$0") -ge {works_from} ]', tmp_path / "tries"]
+    def words(works_from=1, after="pass"):
+        return python_words(LOCKER.format(after=after, works_from=works_from), tmp_path / "tries")
 
     return words
 
@@ -60,11 +67,12 @@ def test_a_command_that_fails_is_tried_until_it_works(locker, tries):
 def test_a_hung_command_gets_no_twin_but_is_tried_again_once_it_fails(locker, tries, monkeypatch):
     def hear(sentence):
         if "still running" in sentence:
+            wait_until(lambda: len(tries()) > len(tries_when_hung))  # it may be slow to start
             tries_when_hung.append(len(tries()))
 
     monkeypatch.setattr(lock_command, "HUNG_SECONDS", 0.2)
     tries_when_hung = []
-    with Guard(locker(works_from=2, after="sleep 0.5"), hear) as guard:
+    with Guard(locker(works_from=2, after="time.sleep(0.5)"), hear) as guard:
         guard.lock("absent")
         wait_until(lambda: len(tries_when_hung) == 2)
     assert tries_when_hung == [1, 2]
@@ -89,11 +97,13 @@ def test_an_exit_is_not_held_up_for_ever(monkeypatch):
     assert "may still be unlocked" in said[-1]
 
 
+@needs_stand_by
 def test_the_stand_by_tries_again_too(locker, tries):
     guarding("signal.raise_signal(signal.SIGKILL)", locker(works_from=2)).wait()
     wait_until(lambda: tries() == ["error"] * 2)
 
 
+@needs_stand_by
 def test_a_suspended_process_is_locked_for(locker, tries):
     with guarding("guard.watching(0); signal.raise_signal(signal.SIGSTOP)", locker()) as process:
         try:
@@ -112,6 +122,7 @@ def test_silence_while_locked_is_no_stall(locker, tries, monkeypatch):
     assert tries() == ["absent"]
 
 
+@needs_posix("SIGPIPE, and no way to tell that a pipe is full")
 @pytest.mark.parametrize("reader", ["gone", "stalled"])
 def test_a_talkative_command_locks_whatever_became_of_standard_error(locker, tries, reader):
     reading, writing = os.pipe()
@@ -121,7 +132,7 @@ def test_a_talkative_command_locks_whatever_became_of_standard_error(locker, tri
         os.set_blocking(writing, False)
         os.write(writing, bytes(1 << 22))
         os.set_blocking(writing, True)
-    words = locker(before="echo locking")
+    words = ["sh", "-c", 'echo locking; exec "$@"', "sh", *locker()]
     guarding("guard.lock('absent')", words, stderr=writing).wait()
     os.close(writing)
     if reader == "stalled":

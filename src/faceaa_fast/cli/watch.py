@@ -3,10 +3,6 @@
 import argparse
 import json
 import logging
-import os
-import re
-import shlex
-import shutil
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +13,7 @@ from faceaa_fast import media
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import check_writable, exclusively, is_replaceable
 from faceaa_fast.cli import options
+from faceaa_fast.desktop.command_words import command_words
 from faceaa_fast.desktop.history import History
 from faceaa_fast.desktop.lock_command import Guard
 from faceaa_fast.desktop.watcher import LiveSource, Watcher
@@ -25,8 +22,6 @@ from faceaa_fast.session import Decision, Session
 from faceaa_fast.template import Template
 
 REPORT_MARK = "<figcaption>Trust over time</figcaption>"
-QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""")
-SECOND_COMMAND = re.compile(r"(&&|\|\|?|;|(?<=\s)&(?=\s))(?=\s*\S)")
 
 log = logging.getLogger(__name__)
 
@@ -50,25 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     learning("--no-learn", action="store_true", help="do not adapt to the owner's new looks")
     learning("--save-learned", action="store_true", help="store those looks in FILE at the end")
     parser.epilog = "Exits 0 if it ends in `owner`, 1 in any other state, and 2 on bad input."
-
-
-def command_words(command: str) -> list[str]:
-    """Split as a shell would split it, to be run without one."""
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise InputError(f"--on-lock: {str(error).lower()}") from error
-    if not words:
-        raise InputError("--on-lock: the command is empty")
-    if operator := SECOND_COMMAND.search(QUOTED.sub("_", command)):
-        raise InputError(
-            f"--on-lock: there is no shell, so what follows {operator[0]} would never run; "
-            "put the whole command inside sh -c '...'"
-        )
-    words[0] = os.path.expanduser(words[0])  # noqa: PTH111 - a Path would drop "./"
-    if not shutil.which(words[0]):
-        raise InputError(f"--on-lock: {words[0]} is not a program that can be run")
-    return words
 
 
 class Outputs:
@@ -156,8 +132,9 @@ def watch(arguments: argparse.Namespace, outputs: Outputs) -> None:
 
 def feed(watcher: Watcher, arguments: argparse.Namespace) -> None:
     if live := open_live(arguments.source):
+        once = arguments.once or not hasattr(signal, "SIGUSR1")  # nothing could resume it
         with closing(live):
-            watcher.follow(live, once=arguments.once, lock_at_end=bool(arguments.on_lock))
+            watcher.follow(live, once=once, lock_at_end=bool(arguments.on_lock))
     else:
         watcher.replay(frames_with_progress(arguments.source, "watching", arguments.fps))
 

@@ -42,6 +42,7 @@ def spawn(words: list[str], reason: str, stdin: int, output: int) -> "subprocess
         env={**os.environ, "FACEAA_REASON": reason},
         # Neither Ctrl-C here nor SIGPIPE, from a reader who has gone, may end a screen locker.
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         restore_signals=False,
     )
 
