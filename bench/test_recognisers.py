@@ -7,6 +7,7 @@ from sklearn.decomposition import sparse_encode
 from sklearn.preprocessing import normalize
 
 from faceaa_fast.recognition import SRC, Eigenfaces, Fisherfaces
+from testbed.lamps import lit_faces
 from testbed.orl import read_orl
 
 PEOPLE = np.arange(40).repeat(5)
@@ -22,21 +23,34 @@ def jittered(photos, copies, random):
     return random.normal(frames, 2).reshape(len(frames), -1)
 
 
-def test_src(compare, record, shared_data):
-    photos, random = read_orl(shared_data / "orl"), np.random.default_rng(0)
-    X, y = jittered(photos[:, :5], 6, random), PEOPLE.repeat(6)
-    chosen = random.permutation(400)[:300]
-    queries, truth = jittered(photos[:, 5:], 2, random)[chosen], PEOPLE.repeat(2)[chosen]
+def shaken_orl(data, random):
+    photos = read_orl(data / "orl")
+    enrolled, tested = jittered(photos[:, :5], 6, random), jittered(photos[:, 5:], 2, random)
+    return enrolled, PEOPLE.repeat(6), tested, PEOPLE.repeat(2)
+
+
+def simulated_lamps(data, random):
+    enrolled, tested = np.split(lit_faces(data / "face-lab").astype(float), 2, axis=1)
+    people = np.arange(len(enrolled)).repeat(enrolled.shape[1])
+    return enrolled.reshape(len(people), -1), people, tested.reshape(len(people), -1), people
+
+
+@pytest.mark.parametrize("faces", [shaken_orl, simulated_lamps])
+def test_src(compare, record, shared_data, faces):
+    random = np.random.default_rng(0)
+    X, y, queries, truth = faces(shared_data, random)
+    chosen = random.permutation(len(queries))[:300]
+    queries, truth = queries[chosen], truth[chosen]
     model = SRC().fit(X, y)
     atoms, units = normalize(X), normalize(queries)
     labels = []
 
     def peer():
         codes = sparse_encode(units, atoms, algorithm="lasso_lars", alpha=float(model.alpha_))
-        rebuilt = [codes[:, y == person] @ atoms[y == person] for person in range(40)]
+        rebuilt = [codes[:, y == person] @ atoms[y == person] for person in np.unique(y)]
         labels[:] = np.linalg.norm(units - rebuilt, axis=2).argmin(axis=0)
 
-    name = "SRC, 1,200 x 504, every one of 300 queries"
+    name = f"SRC, {faces.__name__}, {len(X):,} x 504, every one of 300 queries"
     compare(name, lambda: model.predict(queries), "lasso_lars", peer, 10, 300, rounds=2)
     ours, theirs = model.score(queries, truth), np.mean(labels == truth)
     record("SRC, queries named rightly", f"{ours:.1%}", f"lasso_lars: {theirs:.1%}")

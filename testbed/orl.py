@@ -1,15 +1,9 @@
-"""The recognisers on the ORL faces: each person's first five photos against their last five.
+"""The ORL faces, and a recogniser's rates on photos like them."""
 
-python -m testbed.orl DATA/orl
-"""
-
-import argparse
 from pathlib import Path
 
 import cv2
 import numpy as np
-
-from faceaa_fast.recognition import METHODS
 
 
 def read_orl(folder, size=None):
@@ -24,28 +18,15 @@ def read_orl(folder, size=None):
 
 
 def rates(model, photos):
-    """The shares of photos, and of five-photo sets, that are named rightly."""
-    vectors = photos.reshape(len(photos), 10, -1)
+    """The shares of photos, and of sets of five, that are named rightly.
+
+    The first half of each person's photos enrols, and the second half tests."""
+    half = photos.shape[1] // 2
+    vectors = photos.reshape(len(photos), 2 * half, -1)
     people = np.arange(len(photos))
-    labels = people.repeat(5)
-    model.fit(np.concatenate(vectors[:, :5]), labels)
+    labels = people.repeat(half)
+    model.fit(np.concatenate(vectors[:, :half]), labels)
     return (
-        model.score(np.concatenate(vectors[:, 5:]), labels),
-        np.mean(model.predict_sets(vectors[:, 5:]) == people),
+        model.score(np.concatenate(vectors[:, half:]), labels),
+        np.mean(model.predict_sets(vectors[:, half : half + 5]) == people),
     )
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder")
-    folder = parser.parse_args().folder
-    sizes = [read_orl(folder), read_orl(folder, (20, 20))]
-    print("| method | photos, 92x112 | sets, 92x112 | photos, 20x20 | sets, 20x20 |")
-    print("|---|---|---|---|---|")
-    for method in METHODS.values():
-        cells = [f"{rate:.1%}" for photos in sizes for rate in rates(method(), photos)]
-        print(f"| {method.__name__} | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -114,7 +114,7 @@ def test_ahisd_is_least_squares_between_truncated_hulls():
     X, y = enrolment()
     clip = video(1, 12, seed=1)
     mean, basis = hull(clip, 0.98)
-    scores = AHISD(max_dimension=64).fit(X, y).decision_function_set(clip)
+    scores = AHISD(0.98, max_dimension=64).fit(X, y).decision_function_set(clip)
     for name, score in zip(NAMES, scores, strict=False):
         own_mean, own_basis = hull(X[y == name], 0.98)
         residual = np.linalg.lstsq(np.r_[own_basis, basis].T, own_mean - mean, rcond=None)[1]
@@ -166,7 +166,7 @@ def test_sanp_reaches_the_minimum_of_its_objective(centre):
 
     bounds = [(None, None)] * free + [(0, None)] * 42
     general = minimize(objective, np.zeros(free + 42), method="SLSQP", bounds=bounds, tol=1e-12)
-    model = SANP(energy=0.9, max_dimension=64, threshold=-np.inf).fit(X, [0] * 12)
+    model = SANP(sparsity=0.1, energy=0.9, max_dimension=64, threshold=-np.inf).fit(X, [0] * 12)
     [ours] = model._nearest_points(model._image_set(Y))
     fit = misfit(*ours.points, *ours.codes)
     assert fit + penalties @ abs(np.concatenate(ours.codes)) == pytest.approx(general.fun, rel=1e-4)

@@ -55,11 +55,12 @@ class AHISD(AffineHulls):
     """Scores a person by minus the squared distance between their affine hull and the clip's.
 
     A hull keeps the share `energy` of its set's variance, in at most `max_dimension` directions:
-    by default a sixteenth of the features."""
+    by default a sixteenth of the features. Where the light varies it holds nearly all the variance,
+    so a share below 1 cuts off what tells people apart."""
 
     def __init__(
         self,
-        energy: float = 0.98,
+        energy: float = 1.0,
         max_dimension: int | None = None,
         threshold: float | None = None,
         stranger_label: Label = None,

@@ -58,8 +58,8 @@ class SANP(AffineHulls):
     def __init__(
         self,
         fidelity: float = 0.01,
-        sparsity: float = 0.1,
-        energy: float = 0.98,
+        sparsity: float = 0.01,
+        energy: float = 1.0,
         max_dimension: int | None = None,
         threshold: float | None = None,
         stranger_label: Label = None,

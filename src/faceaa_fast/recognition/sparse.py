@@ -13,9 +13,13 @@ from faceaa_fast._base.estimator import Array, Range, blocks, squared_lengths
 from faceaa_fast.recognition.algebra import padded_to_runs, strongest, unit_rows
 from faceaa_fast.recognition.base import Label, Recogniser, counts_cover, in_parallel, spans, vote
 
-# The default l1 weight, as a share of the atoms' variance. That is near 0.1 for raw pixels, which
-# all point much the same way, and near 1 for embeddings; codes come out about as sparse for both.
-PENALTY_PER_VARIANCE = 0.1
+# The default l1 weight, as a share of the variance that lies between people. A code ignores
+# differences that are small beside the weight, so it must follow those and not the light's. On the
+# ORL faces, shares from 0.1 to 0.15 do alike.
+PENALTY_PER_VARIANCE = 0.125
+# At least this share of all the variance counts as lying between people. The estimate can fall to
+# zero when everyone has the same few lights, and a code takes ever longer as its weight falls.
+LEAST_PERSONAL_SHARE = 0.02
 SMALLEST_PENALTY = 1e-5
 # Atoms offered to a query in each round. Their Gram matrix then costs less than the search.
 NEW_ATOMS = 32
@@ -77,6 +81,15 @@ def encode(atoms: Array, queries: Array, penalty: float, rounds: int, tol: float
     return csr_array((codes[used], (used[0], chosen[used])), (len(queries), len(atoms)))
 
 
+def variance_between_people(atoms: Array, counts: Array) -> float:
+    """Of unit rows grouped by person: their variance, less that within one person's rows."""
+    sums = np.array([atoms[rows].sum(axis=0, dtype=np.float64) for rows in spans(counts)])
+    energy = squared_lengths(atoms).sum(dtype=np.float64)
+    total = (energy - squared_lengths(sums.sum(axis=0)) / len(atoms)) / max(len(atoms) - 1, 1)
+    within = (energy - (squared_lengths(sums) / counts).sum()) / max(len(atoms) - len(counts), 1)
+    return float(max(total - within, LEAST_PERSONAL_SHARE * total) if len(counts) > 1 else total)
+
+
 def _in_groups(items: Iterator[Array], size: int) -> Iterator[list[Array]]:
     return iter(lambda: list(islice(items, size)), [])
 
@@ -92,10 +105,10 @@ class SRC(Recogniser):
     """Codes a unit-length query sparsely over everyone's unit-length samples, and scores each
     person by minus the residual that their coefficients leave. The frames of a clip vote.
 
-    `alpha` weighs the l1 norm, as in scikit-learn's `sparse_encode`; by default it follows the
-    spread of the samples, and `alpha_` has its value. A query gets at most `max_rounds` rounds, and
-    stops once a round gains less than the share `tol`. If `min_concentration` is set, a query
-    whose sparsity concentration index (0 to 1) is below it is a stranger.
+    `alpha` weighs the l1 norm, as in scikit-learn's `sparse_encode`; by default it is an eighth of
+    the variance between the people, and `alpha_` has its value. A query gets at most `max_rounds`
+    rounds, and stops once a round gains less than the share `tol`. If `min_concentration` is set, a
+    query whose sparsity concentration index (0 to 1) is below it is a stranger.
 
     A clip's frames are coded in random order, until the leader is `certainty` standard errors
     ahead of the runner-up. With `certainty=None` every frame is coded."""
@@ -157,7 +170,7 @@ class SRC(Recogniser):
 
     def _fit(self, X: Array, counts: Array) -> None:
         self.atoms_, self.counts_ = unit_rows(X), counts
-        variance = 1 - squared_lengths(self.atoms_.mean(axis=0, dtype=np.float64))
+        variance = variance_between_people(self.atoms_, counts)
         self.alpha_ = np.float64(
             self.alpha or max(PENALTY_PER_VARIANCE * variance, SMALLEST_PENALTY)
         )
