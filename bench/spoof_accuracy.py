@@ -16,7 +16,7 @@ from faceaa_fast.evaluation.spoof.features import Planes
 from faceaa_fast.evaluation.spoof.presets import Method
 from faceaa_fast.evaluation.spoof.runs import Study
 from faceaa_fast.evaluation.spoof.scoring import fit, judge
-from faceaa_fast.evaluation.spoof.videos import TRAIN
+from faceaa_fast.evaluation.spoof.takes import TRAIN
 from faceaa_fast.liveness import CompactSVM, LBPTop
 
 PLANE_SETS = [("xy",), ("xt", "yt"), ("xy", "xt", "yt")]
@@ -24,14 +24,14 @@ PLANE_SETS = [("xy",), ("xt", "yt"), ("xy", "xt", "yt")]
 
 def main(folder: Path) -> None:
     methods = [Method(Planes(LBPTop((1, 2, 3, 4), planes=planes))) for planes in PLANE_SETS]
-    study = Study(folder, FeatureCache(None), Workers(), own_boxes=True, every=2)
+    study = Study(folder, FeatureCache(None), Workers(), dataset_boxes=True, every=2)
     report = study.evaluate(methods)
     for method, rates in report.rates["frame"].items():
         print(f"{method.name}: HTER {rates.hter:.1%}")
 
     method, measured = methods[-1], report.measured
     full = fit(method, measured)
-    training = [method.features.vectors(m.arrays) for m in measured if m.video.split == TRAIN]
+    training = [method.features.vectors(m.arrays) for m in measured if m.take.split == TRAIN]
     for size in (2_000_000, 500_000, 100_000):
         compact = CompactSVM.from_svm(full, np.concatenate(training), size)
         hter = judge(method, compact, measured).rates().hter

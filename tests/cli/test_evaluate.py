@@ -26,7 +26,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr("faceaa_fast.evaluation.results.write_page", lambda *_: None)
+    monkeypatch.setattr("faceaa_fast.evaluation.results.write_page", lambda *_, **__: None)
     monkeypatch.setattr("faceaa_fast.reports.plots.draw", lambda *_: "")
 
 
@@ -91,7 +91,14 @@ def test_one_command_gives_the_three_tables_and_the_lock(videos, tmp_path, capsy
         assert (float(row["score 007"]) > float(row["score =Zoë<b>"])) == (row["subject"] == "007")
     for file in folder.iterdir():
         assert str(tmp_path) not in file.read_text()
-    assert "Liveness is off" in (folder / "report.html").read_text()
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    lead = page[page.index("<h1>") : page.index("<nav>")]
+    answer = ["Best method: AHISD on meen", "100.00%", "0.0 an hour", "Takeovers never locked"]
+    assert all(words in lead and words in printed.out.split("\n\n")[0] for words in answer)
+    assert lead.count('class="notice"') == 1
+    assert "Liveness is off" in lead
+    assert "could not be read: 1" in lead
+    assert "Read as {subject}/{session}/{task}.*" in printed.err
 
 
 def test_a_second_run_decodes_and_fits_nothing_and_keeps_the_first(

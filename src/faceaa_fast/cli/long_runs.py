@@ -7,10 +7,11 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.cli.options import count
-from faceaa_fast.evaluation.cache import FeatureCache, default_folder
+from faceaa_fast.evaluation.cache import FeatureCache, open_cache
 from faceaa_fast.reports.tables import printable
 
 
@@ -32,8 +33,23 @@ def add_scale_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_cache(arguments: argparse.Namespace) -> FeatureCache:
-    folder = None if arguments.no_cache else (arguments.cache or default_folder()).absolute()
-    return FeatureCache(folder)
+    return open_cache(not arguments.no_cache and (arguments.cache or True))
+
+
+def scale_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that both benchmarks' Python calls take."""
+    cache = chosen_cache(arguments).folder or False
+    return {"cache": cache, "jobs": arguments.jobs, "dask": arguments.dask, "on_read": tell_early}
+
+
+def tell_early(reading: str) -> None:
+    """Someone at a terminal can stop a long run that has misread the folder."""
+    if sys.stderr.isatty():
+        print(printable(reading), file=sys.stderr)
+
+
+def print_answer(answer: Iterable[str]) -> None:
+    print(*map(printable, answer), "", sep="\n")
 
 
 def print_notices(notices: Iterable[str], cache: FeatureCache) -> None:
@@ -49,16 +65,26 @@ def add_output_folder(parser: argparse.ArgumentParser, default_name: str) -> Non
     parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help=meaning)
 
 
+def _claimed(name: str) -> Path:
+    """A new folder. Of two runs that start together, only one can make it."""
+    folder, numbers = Path(name), itertools.count(2)
+    while True:
+        try:
+            folder.mkdir()
+            return folder
+        except FileExistsError:
+            folder = Path(f"{name}-{next(numbers)}")
+
+
 @contextmanager
 def output_folder(
     chosen: Path | None, default_name: str, source: Path, file_names: Iterable[str]
 ) -> Iterator[Path]:
     """Tried before the long work. One that we made goes again if nothing is written to it."""
-    unused = (Path(default_name + f"-{n}" * (n > 1)) for n in itertools.count(1))
-    folder = chosen or next(path for path in unused if not path.exists())
+    folder = chosen or _claimed(default_name)
     if source.resolve() in [(folder / name).resolve() for name in file_names]:
         raise InputError(f"{source}: the results would replace it; choose another folder")
-    is_new = not folder.exists()
+    is_new = not chosen or not folder.exists()
     if not is_new and not folder.is_dir():
         raise InputError(f"{folder}: is a file; name a folder for the results")
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,21 +8,28 @@ from typing import Any
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import check_writable
-from faceaa_fast._core import LBP_CROP_SIDE
-from faceaa_fast.cli import long_runs
+from faceaa_fast.cli import long_runs, study_options
 from faceaa_fast.cli.options import add_min_window, count
-from faceaa_fast.evaluation.parallel import Workers, open_workers
+from faceaa_fast.evaluation.parallel import open_workers
+from faceaa_fast.evaluation.spoof import benchmark
 from faceaa_fast.evaluation.spoof.features import Planes
-from faceaa_fast.evaluation.spoof.presets import CLASSIFIERS, PRESETS, Method, chosen_experiments
-from faceaa_fast.evaluation.spoof.report import FILE_NAMES, Report
+from faceaa_fast.evaluation.spoof.presets import CLASSIFIERS, PRESETS, TABLE_1, lbp_setting
+from faceaa_fast.evaluation.spoof.report import Report
 from faceaa_fast.evaluation.spoof.runs import Study
-from faceaa_fast.liveness.lbp import LBPTop
+from faceaa_fast.evaluation.spoof.splits import Division
 from faceaa_fast.reports.tables import terminal_text
 
-DEFAULT_RADII = (1, 2, 3, 4)  # the paper's balance of size and error
 DEFAULT_CLASSIFIER = "compact-svm"
 DEFAULT_FOLDER = "spoof-results"
+FILE_NAMES = ("report.html", "results.csv", "results.json", "video-scores.csv", "frame-scores.csv")
 SETTING_OPTIONS = ["radii_t", "points", "mapping", "circular", "radius_x", "radius_y", "planes"]
+FRAME_OPTIONS = ["frame_rate", "dataset_boxes", "cropped", "min_window", "every"]
+# The presets whose features a session can compute.
+STORABLE = {
+    name: row[0].features.setting
+    for name, row in TABLE_1.items()
+    if isinstance(row[0].features, Planes)
+}
 
 
 def words(text: str) -> list[str]:
@@ -38,13 +45,16 @@ def numbers(text: str) -> list[int]:
     return [value for each in ranges for value in each]
 
 
+def _add_names(parser: argparse._ActionsContainer, option: str, meaning: str) -> None:
+    parser.add_argument(option, nargs="+", action="extend", metavar="NAME", help=meaning)
+
+
 def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
-        type=Path,
         metavar="DATA",
-        help="a folder with live/PERSON/ and attack/PERSON/, a manifest, or the folder of "
-        "Replay-Attack, Replay-Mobile, CASIA-FASD or OULU-NPU",
+        help="a folder with live/PERSON/ and attack/PERSON/, a manifest, a pattern, or the "
+        "folder of Replay-Attack, Replay-Mobile, CASIA-FASD, OULU-NPU or NUAA",
     )
     add = parser.add_argument_group("method").add_argument
     add("--classifier", type=str.lower, choices=CLASSIFIERS, help=f"default: {DEFAULT_CLASSIFIER}")
@@ -61,8 +71,16 @@ def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
         "--frame-rate", type=float, metavar="FPS", help="thin faster videos to it (default: theirs)"
     )
     add("--every", type=count, default=1, metavar="N", help="use every Nth window, to save time")
+    add = faces.add_mutually_exclusive_group().add_argument
     add("--dataset-boxes", action="store_true", help="take faces from the data's .face files")
+    add("--cropped", action="store_true", help="the pictures are ready-cropped faces")
     add_min_window(faces)
+    splits = parser.add_argument_group("splits with people in common")
+    _add_names(splits, "--test-sessions", "test on these sessions, and train on the others")
+    _add_names(splits, "--train-sessions", "train on these only")
+    splits.add_argument(
+        "--shared-people", action="store_true", help="let the data's own splits share people"
+    )
     long_runs.add_scale_arguments(parser)
 
 
@@ -73,6 +91,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     training.set_defaults(action=train)
     training.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     training.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    training.add_argument(
+        "--preset",
+        type=str.lower,
+        choices=STORABLE,
+        help="the features of a row of the paper's table (default: u2, or still for photos)",
+    )
     _add_shared_arguments(training)
 
     summary = "measure a method, a stored model, or the paper's experiments (default: its Table 1)"
@@ -88,6 +112,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"may be repeated: {', '.join(PRESETS)}",
     )
+    _add_names(judging, "--methods", f"of {', '.join(CLASSIFIERS)}; or module:Class")
+    _add_names(judging, "--features", f"of {', '.join(TABLE_1)}; or module:function")
+    study_options.add_settings(judging)
     judging.add_argument("--model", type=Path, metavar="FILE", help="made by `faceaa spoof train`")
     judging.add_argument("--note", default="", metavar="TEXT", help="shown at the report's top")
     _add_shared_arguments(judging)
@@ -97,74 +124,67 @@ def _given(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in SETTING_OPTIONS if (value := vars(arguments)[name]) is not None}
 
 
-def _method(arguments: argparse.Namespace) -> tuple[LBPTop, str]:
-    setting = LBPTop(**{"radii_t": DEFAULT_RADII, **_given(arguments)})
-    if 2 * setting.margin >= LBP_CROP_SIDE:
-        raise InputError(
-            f"a radius of {setting.margin} leaves nothing of a {LBP_CROP_SIDE}-pixel face"
-        )
-    return setting, CLASSIFIERS[arguments.classifier or DEFAULT_CLASSIFIER]
+def _division(arguments: argparse.Namespace) -> Division:
+    sessions = map(study_options.listed, (arguments.train_sessions, arguments.test_sessions))
+    return Division(next(sessions), next(sessions), arguments.shared_people)
 
 
-def _study(arguments: argparse.Namespace, workers: Workers) -> Study:
-    return Study(
-        arguments.data,
-        long_runs.chosen_cache(arguments),
-        workers,
-        arguments.frame_rate,
-        arguments.dataset_boxes,
-        arguments.min_window,
-        arguments.every,
+def _frames(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in FRAME_OPTIONS}
+
+
+def _show(report: Report, arguments: argparse.Namespace) -> None:
+    long_runs.print_answer(report.answer)
+    print(
+        *(terminal_text(table, remarks=True) for table in report.printed_tables()), sep="\n", end=""
     )
+    long_runs.print_notices(report.notices, long_runs.chosen_cache(arguments))
 
 
-def _show(report: Report, study: Study) -> None:
-    print("\n".join(terminal_text(table, remarks=True) for table in report.tables()), end="")
-    long_runs.print_notices(report.notices, study.store)
-
-
-def train(arguments: argparse.Namespace, workers: Workers) -> None:
+def train(arguments: argparse.Namespace) -> None:
     from faceaa_fast._base.model_files import save_model
 
-    output, method = arguments.output, _method(arguments)
+    output, cache = arguments.output, long_runs.chosen_cache(arguments)
+    setting = lbp_setting(given) if (given := _given(arguments)) else STORABLE.get(arguments.preset)
     check_writable(output)
     if output.exists() and not arguments.force:
         raise InputError(f"{output}: exists already; --force replaces it")
-    study = _study(arguments, workers)
-    model, report = study.train(*method)
-    save_model(model, output)
-    _show(report, study)
-    print(f"Wrote {output}, for cameras of {study.frame_rate:g} fps or more.", file=sys.stderr)
-
-
-def evaluate(arguments: argparse.Namespace, workers: Workers) -> None:
-    custom = bool(_given(arguments) or arguments.classifier)
-    if arguments.model and (custom or arguments.preset or arguments.frame_rate):
-        raise InputError("--model brings its own method and frame rate; leave those options out")
-    if custom and arguments.preset:
-        raise InputError(
-            "a preset brings its own method; leave out the method's options or --preset"
+    with open_workers(arguments.jobs, arguments.dask) as workers:
+        study = Study(arguments.data, cache, workers, _division(arguments), **_frames(arguments))
+        long_runs.tell_early(study.notices[0])
+        setting = setting or study.default_setting
+        model, report = study.train(
+            setting, CLASSIFIERS[arguments.classifier or DEFAULT_CLASSIFIER]
         )
-    setting, classifier = _method(arguments)
-    with long_runs.output_folder(
-        arguments.output, DEFAULT_FOLDER, arguments.data, FILE_NAMES
-    ) as output:
-        study = _study(arguments, workers)
-        study.notices[:0] = [arguments.note] if arguments.note else []
-        if arguments.model:
-            report = study.evaluate_model(arguments.model)
-        elif custom:
-            report = study.evaluate([Method(Planes(setting), classifier)])
-        else:
-            report = study.evaluate(*chosen_experiments(arguments.preset or ["table1"]))
-        report.write(output)
-    _show(report, study)
-    print(f"Wrote {output / 'report.html'}", file=sys.stderr)
+    save_model(model, output)
+    _show(report, arguments)
+    cameras = f", for cameras of {study.frame_rate:g} fps or more" * bool(setting.reach)
+    print(f"Wrote {output}{cameras}.", file=sys.stderr)
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    source = Path(arguments.data)
+    with long_runs.output_folder(arguments.output, DEFAULT_FOLDER, source, FILE_NAMES) as folder:
+        report = benchmark.evaluate(
+            arguments.data,
+            [*filter(None, [arguments.classifier]), *study_options.listed(arguments.methods)],
+            study_options.listed(arguments.features),
+            preset=arguments.preset,
+            lbp=_given(arguments),
+            settings=study_options.chosen_settings(arguments),
+            model=arguments.model,
+            note=arguments.note,
+            **vars(_division(arguments)),
+            **_frames(arguments),
+            **long_runs.scale_options(arguments),
+        )
+        report.write(folder)
+    _show(report, arguments)
+    print(f"Wrote {folder / 'report.html'}", file=sys.stderr)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.frame_rate is not None and not 1 <= arguments.frame_rate <= 1000:
-        raise InputError("--frame-rate must be from 1 to 1000")
-    with open_workers(arguments.jobs, arguments.dask) as workers:
-        arguments.action(arguments, workers)
+    if arguments.preset and _given(arguments):
+        raise InputError("a preset brings its own features; leave out their options or --preset")
+    arguments.action(arguments)
     return 0

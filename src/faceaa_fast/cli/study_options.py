@@ -1,19 +1,42 @@
-"""The command-line options that `faceaa train` and `faceaa evaluate` share."""
+"""The command-line options that `faceaa train`, `evaluate` and `spoof` share."""
 
 import argparse
 import json
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast.cli.long_runs import add_scale_arguments
 from faceaa_fast.cli.options import add_min_window, count, positive
 from faceaa_fast.evaluation.extraction import Extraction
-from faceaa_fast.evaluation.identification.paper import HEADINGS
-from faceaa_fast.face.tracker import core_window
 
-if TYPE_CHECKING:
-    from faceaa_fast.recognition import Recogniser
+
+def listed(words: Sequence[str] | None) -> list[str]:
+    """Names may be parted by commas as well as by spaces."""
+    split = ([word] if Path(word).exists() else word.split(",") for word in words or ())
+    return list(dict.fromkeys(name for names in split for name in names if name))
+
+
+def add_settings(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="[METHOD.]NAME=VALUE",
+        help="change a method's setting; may be repeated",
+    )
+
+
+def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """A value is JSON, or Python's None, True or False, or else text."""
+    settings = {}
+    for change in arguments.set:
+        target, _, text = change.partition("=")
+        try:
+            settings[target] = json.loads(text)
+        except ValueError:
+            settings[target] = {"None": None, "True": True, "False": False}.get(text, text)
+    return settings
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,13 +46,7 @@ def add_study_arguments(parser: argparse.ArgumentParser) -> None:
         help="a table with the columns path, subject, session, task; a folder of person/session/ "
         "folders; or a pattern such as 'data/{subject}/{session}/{task}.mp4'",
     )
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="[METHOD.]NAME=VALUE",
-        help="change a recogniser's setting; may be repeated",
-    )
+    add_settings(parser)
     group = parser.add_argument_group("footage")
     enrolling = group.add_mutually_exclusive_group()
     enrolling.add_argument(
@@ -37,7 +54,7 @@ def add_study_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="TASK",
-        help="the task that enrols (default: any called enroll, enrolment or train)",
+        help="the task that enrols (default: one whose whole name is enroll, enrolment or train)",
     )
     enrolling.add_argument(
         "--enroll-first", type=count, metavar="N", help="enrol each person's first N of a session"
@@ -60,53 +77,6 @@ def add_study_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_extraction(arguments: argparse.Namespace) -> Extraction:
-    core_window(arguments.min_window)
     return Extraction(
         arguments.min_window, arguments.cropped, arguments.photo_fps, arguments.max_fps
     )
-
-
-def _method(name: str) -> str:
-    for method, heading in HEADINGS.items():
-        if name.strip().lower() in (method, heading.lower()):
-            return method
-    raise InputError(f"no method is called {name!r}; there are {', '.join(HEADINGS)}")
-
-
-def chosen_models(names: Sequence[str], changes: Sequence[str]) -> dict[str, "Recogniser"]:
-    """Unfitted recognisers by name, with the changes of `--set`."""
-    from faceaa_fast.recognition import METHODS
-
-    models = {method: METHODS[method]() for method in map(_method, names)}
-    for change in changes:
-        with naming(f"--set {change}"):
-            target, _, text = change.partition("=")
-            owner, _, setting = target.rpartition(".")
-            meant = [m for name, m in models.items() if not owner or name == _method(owner)]
-            having = [model for model in meant if setting in model.get_params()]
-            if not having:
-                known = sorted({name for model in meant for name in model.get_params()})
-                raise InputError(f"the chosen methods' settings are: {', '.join(known) or 'none'}")
-            try:
-                value = json.loads(text)
-            except ValueError:
-                value = text
-            for model in having:
-                model.set_params(**{setting: value})._check_settings()
-    return models
-
-
-def few_people_notices(models: Mapping[str, "Recogniser"], people: int) -> list[str]:
-    """N people differ along N - 1 directions, of which Eigenfaces may drop a third or more."""
-    dropped = getattr(models.get("eigenfaces"), "n_dropped", 0)
-    if people - 1 > 3 * dropped:
-        return []
-    return [
-        f"Eigenfaces drops its first {dropped} components, which hold much of what tells "
-        f"{people} people apart; --set eigenfaces.n_dropped=0 keeps them."
-    ]
-
-
-def settings_text(model: "Recogniser") -> str:
-    unused = ("threshold", "stranger_label")
-    return ", ".join(f"{k}={v}" for k, v in model.get_params().items() if k not in unused)

@@ -9,9 +9,13 @@ import numpy as np
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import check_writable
 from faceaa_fast.cli import long_runs, options, study_options
-from faceaa_fast.evaluation.datasets.manifest import Recording, read_manifest, session_key, some
+from faceaa_fast.evaluation.datasets.manifest import Recording, read_manifest
+from faceaa_fast.evaluation.datasets.names import session_key, some
 from faceaa_fast.evaluation.extraction import fingerprint
+from faceaa_fast.evaluation.identification.methods import chosen_models, few_people_notices
 from faceaa_fast.evaluation.identification.paper import HEADINGS
+from faceaa_fast.evaluation.own_code import names_code
+from faceaa_fast.evaluation.own_methods import OwnMethod
 from faceaa_fast.evaluation.parallel import open_workers
 from faceaa_fast.evaluation.study import NO_FACE_HINT, load_study
 from faceaa_fast.face.features import BUILTIN
@@ -55,6 +59,8 @@ def _in_sessions(recordings: list[Recording], sessions: list[str]) -> list[Recor
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if ":" in arguments.method or names_code(arguments.features):
+        raise InputError("a model file holds no code, so your own is for faceaa evaluate only")
     manifest = read_manifest(
         arguments.manifest,
         for_training=True,
@@ -64,9 +70,13 @@ def run(arguments: argparse.Namespace) -> int:
     # This loads scikit-learn, which a refused manifest need not wait for.
     from faceaa_fast._base.model_files import save_model
 
-    models = study_options.chosen_models([arguments.method], arguments.set)
+    models = chosen_models([arguments.method], study_options.chosen_settings(arguments))
+    if len(models) > 1:
+        raise InputError("name one method")
     (model,), cache = models.values(), long_runs.chosen_cache(arguments)
+    assert not isinstance(model, OwnMethod)
     _check_output(arguments.output)
+    long_runs.tell_early(manifest.reading)
     features, extraction = arguments.features, study_options.chosen_extraction(arguments)
     metadata = {"features": features, "fingerprint": fingerprint(features), **vars(extraction)}
     recordings = [recording for recording in manifest.recordings if recording.enrols]
@@ -85,8 +95,10 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"no usable face of {some(missing)}; {NO_FACE_HINT}")
         model.fit(vectors.astype(np.float32), labels)
     save_model(model, arguments.output, metadata)
-    few_people = study_options.few_people_notices(models, len(people))
-    long_runs.print_notices([*manifest.notices, *study.notices, *few_people], cache)
+    few_people = few_people_notices(models, len(people))
+    long_runs.print_notices(
+        [manifest.reading, *manifest.notices, *study.notices, *few_people], cache
+    )
     print(
         f"{arguments.output}: {type(model).__name__} on {features} features; {len(people)} people, "
         f"{len(vectors)} faces from {len(study.recordings)} enrolment recordings"

@@ -81,6 +81,13 @@ class FeatureCache:
         return found
 
 
+def open_cache(chosen: StrPath | bool) -> FeatureCache:
+    """In a folder; True is the user's own cache folder, and False stores nothing."""
+    if isinstance(chosen, bool):
+        return FeatureCache(default_folder().absolute() if chosen else None)
+    return FeatureCache(Path(chosen).absolute())
+
+
 def _load(entry: Path) -> Arrays | None:
     """None for an entry that is missing or damaged."""
     try:

@@ -1,7 +1,7 @@
 """From a recording to one feature vector for each frame that shows a face."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -15,17 +15,23 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._core import Face
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest, content_digest, key_of
+from faceaa_fast.evaluation.own_code import names_code
+from faceaa_fast.evaluation.own_features import OwnFeatures
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels, passes_edge_rule
 from faceaa_fast.face.detector import HaarDetector
 from faceaa_fast.face.features import PIXEL_FEATURES, describer
-from faceaa_fast.face.tracker import FaceTracker, face_in_box, find_face
+from faceaa_fast.face.tracker import FaceTracker, core_window, face_in_box, find_face
 from faceaa_fast.media import Frame, expand, is_photo, read_frames
 
 FEATURE_CODE = (
     *("_core.*", "data/*.*", "_base/images.py", "evaluation/extraction.py"),
+    "evaluation/own_features.py",
     *("face/*.py", "media/*.py", "embedders/*.py"),
 )
 TIME_SLACK_SECONDS = 1e-3  # containers round timestamps to as little as a millisecond
+
+Own = Mapping[str, OwnFeatures]  # the researcher's own among the features, by name
+NONE_OWN: Own = {}
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,9 @@ class Extraction:
     cropped: bool = False  # every picture is a face, cut out already
     photo_fps: float = 30.0
     max_fps: float | None = None
+
+    def __post_init__(self) -> None:
+        core_window(self.min_window)
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,20 @@ def fingerprint(features: str) -> int:
     return int(_describer(features).fingerprint)
 
 
+def chosen_features(features: Sequence[Any]) -> tuple[list[str], Own]:
+    """The name of each, from names, models' paths, `module:function` and functions."""
+    names, own = list[str](), {}
+    for each in features:
+        if callable(each) or (isinstance(each, str) and names_code(each)):
+            found = OwnFeatures.of(each)
+            is_second = callable(each) and found.code.name in (*names, *PIXEL_FEATURES)
+            names.append(f"{found.code.name} {len(names) + 1}" if is_second else found.code.name)
+            own[names[-1]] = found
+        else:
+            names.append(str(each))
+    return list(dict.fromkeys(names)), own
+
+
 def _paper_face(frame: Frame, settings: Extraction) -> Face | None:
     """Section 3 of the paper: a scan of each frame, landmarks in the box, and the edge rule."""
     boxes = _detector(settings.min_window).detect(frame.gray)
@@ -94,7 +117,9 @@ def _finder(for_paper: bool, stills: bool, settings: Extraction) -> Callable[[Fr
     return lambda frame: tracker.update(frame.gray, frame.time)
 
 
-def _vector(features: str, frame: Frame, face: Face) -> NDArray[Any]:
+def _vector(features: str, frame: Frame, face: Face, own: Own) -> NDArray[Any]:
+    if features in own:
+        return own[features].describe(frame.gray, face.box)
     if features == "holistic":
         return holistic_pixels(frame.gray, face.box)
     if features == "meen":
@@ -148,8 +173,10 @@ def used_frames(files: Sequence[Path], settings: Extraction, damage: list[str]) 
         last_step = step
 
 
-def _compute(files: Sequence[Path], settings: Extraction, kinds: list[str]) -> dict[str, Arrays]:
-    by_paper = {kind: kind in PIXEL_FEATURES for kind in kinds}
+def _compute(
+    files: Sequence[Path], settings: Extraction, kinds: list[str], own: Own = NONE_OWN
+) -> dict[str, Arrays]:
+    by_paper = {kind: kind in PIXEL_FEATURES or kind in own for kind in kinds}
     finders = {paper: _finder(paper, is_photo(files[0]), settings) for paper in by_paper.values()}
     found: dict[str, list[bool]] = {kind: [] for kind in kinds}
     vectors: dict[str, list[NDArray[Any]]] = {kind: [] for kind in kinds}
@@ -162,35 +189,44 @@ def _compute(files: Sequence[Path], settings: Extraction, kinds: list[str]) -> d
             face = faces[by_paper[kind]]
             found[kind].append(face is not None)
             if face is not None:
-                vectors[kind].append(_vector(kind, frame, face))
+                vectors[kind].append(_vector(kind, frame, face, own))
     if not times:
         raise InputError(f"{files[0].parent}: none of its photos can be read")
     return {
         kind: {
             "times": np.array(times),
             "found": np.array(found[kind]),
-            "vectors": np.array(vectors[kind], np.uint8 if by_paper[kind] else np.float32).reshape(
-                -1, _describer(kind).dimension
-            ),
+            "vectors": np.array(
+                vectors[kind], np.uint8 if kind in PIXEL_FEATURES else np.float32
+            ).reshape(-1, own[kind].dimension if kind in own else _describer(kind).dimension),
             "damage": np.array(damage, str),
         }
         for kind in kinds
     }
 
 
+def _identity(kind: str, own: Own) -> dict[str, Any]:
+    if kind in own:
+        return {"function": kind, "source": own[kind].code.digest}
+    return {"model": fingerprint(kind), "paper": kind in PIXEL_FEATURES and kind}
+
+
 def extract(
-    files: Sequence[Path], kinds: Sequence[str], settings: Extraction, store: FeatureCache
+    files: Sequence[Path],
+    kinds: Sequence[str],
+    settings: Extraction,
+    store: FeatureCache,
+    own: Own = NONE_OWN,
 ) -> Extracted:
     """Every kind of features from one video, or from photos, in one pass."""
     digests = tuple(map(content_digest, files))
     common = vars(settings) | {"code": code_digest(*FEATURE_CODE), "photo": is_photo(files[0])}
+    if any(each.code.digest is None for each in own.values()):
+        store = FeatureCache(None)  # nothing would tell when such a function has changed
     entries = store.fetch_many(
         key_of(*digests),
-        {
-            kind: common | {"model": fingerprint(kind), "paper": kind in PIXEL_FEATURES and kind}
-            for kind in kinds
-        },
-        partial(_compute, files, settings),
+        {kind: common | _identity(kind, own) for kind in kinds},
+        partial(_compute, files, settings, own=own),
     )
     faces = {
         kind: Faces(arrays["times"], arrays["found"], arrays["vectors"])

@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.progress import progress
+from faceaa_fast.evaluation.own_code import OwnCodeError
 from faceaa_fast.reports.tables import printable
 
 Item = TypeVar("Item")
@@ -46,6 +47,8 @@ def _on_one_thread(work: Callable[..., Result], *arguments: Any) -> Result:
 def _surviving(work: Callable[[Item], Result], item: Item) -> Result | Failure:
     try:
         return work(item)
+    except OwnCodeError as error:
+        raise OwnCodeError(f"{item}: {error}") from error
     except InputError as error:
         return Failure(str(error))
     except OSError as error:

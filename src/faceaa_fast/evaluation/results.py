@@ -1,6 +1,5 @@
 """What `faceaa evaluate` leaves behind: the report, and the figures and scores as CSV and JSON."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from faceaa_fast._base.files import StrPath
 from faceaa_fast.evaluation.identification import report as identification_report
 from faceaa_fast.evaluation.identification.trials import (
     Identification,
@@ -16,15 +16,17 @@ from faceaa_fast.evaluation.identification.trials import (
     authentication,
     recognition_rate,
 )
+from faceaa_fast.evaluation.lock import advice
 from faceaa_fast.evaluation.lock import report as lock_report
 from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults
 from faceaa_fast.evaluation.metrics import Estimate
 from faceaa_fast.evaluation.study import NO_FACE_HINT, Study
-from faceaa_fast.reports.page import Section, versions, write_page
+from faceaa_fast.reports.folder import PAGE, replacing_results
+from faceaa_fast.reports.page import Headline, Section, versions, write_page
 from faceaa_fast.reports.tables import Table, write_csv, write_json
 
-FILE_NAMES = ("report.html", "results.json", "rates.csv", "lock.csv", "scores.csv", "scores.json")
 MANY_EMPTY_CLIPS = 0.25  # past this share the settings are a likelier cause than the footage
+NO_LOCK = "The lock was not measured in this run."
 
 Record = dict[str, Any]
 
@@ -67,12 +69,15 @@ def _clip_records(outcome: Outcome) -> Iterator[Record]:
 
 @dataclass(frozen=True)
 class Results:
+    """`tables` has the figures, `answer` their gist, and `write` makes the folder of results."""
+
     study: Study
     identifications: Sequence[Identification]
     locks: Sequence[LockResults]
     settings: Mapping[str, Any]
     given_notices: Sequence[str]
     quote_paper: bool = False
+    note: str | None = None
 
     @property
     def outcomes(self) -> list[tuple[str, Outcome]]:
@@ -101,7 +106,7 @@ class Results:
 
     @property
     def notices(self) -> list[str]:
-        notices = [*self.given_notices, *self.study.notices]
+        notices = [*filter(None, [self.note]), *self.given_notices, *self.study.notices]
         for found in self.identifications:
             empty = sum(clip.end == clip.first for clip in found.clips)
             if empty > MANY_EMPTY_CLIPS * len(found.clips):
@@ -113,6 +118,43 @@ class Results:
             notices += identification_report.missing_tables(found)
         notices += [notice for results in self.locks for notice in lock_report.notices(results)]
         return list(dict.fromkeys(notices))
+
+    @cached_property
+    def headlines(self) -> list[Headline]:
+        locks = [line for results in self.locks for line in lock_report.headlines(results)]
+        return [identification_report.headline(self.identifications), *locks]
+
+    @property
+    def _lock_advice(self) -> list[str]:
+        return [advice.advice(results) for results in self.locks] or [NO_LOCK]
+
+    @property
+    def _caveats(self) -> list[str]:
+        """What changes the meaning of the answer, in a line or two. The notes have the causes."""
+        clips = max(
+            (sum(clip.end == clip.first for clip in found.clips), len(found.clips))
+            for found in self.identifications
+        )
+        failed = {method for found in self.identifications for method in found.failed}
+        counts = {
+            "files that could not be read": len({p.name for p in self.study.problems if p.skipped}),
+            f"clips with no face, of {clips[1]}": clips[0],
+            "methods that could not be fitted": len(failed),
+        }
+        left_out = "; ".join(f"{what}: {count}" for what, count in counts.items() if count)
+        caveats = [self.note, left_out and f"Left out: {left_out}.", lock_report.LIVENESS_OFF]
+        return list(filter(None, caveats))
+
+    @property
+    def answer(self) -> list[str]:
+        """The best method and its rate, the lock's two error rates, and the threshold to use."""
+        return [*map(str, self.headlines), *self._lock_advice]
+
+    @cached_property
+    def tables(self) -> dict[str, list[Record]]:
+        """`rates`, `lock` and `footage`, each a list of rows as `pandas.DataFrame` takes it."""
+        rates, locks = list(self._rate_records()), list(self._lock_records())
+        return {"rates": rates, "lock": locks, "footage": self.counts}
 
     def _footage(self) -> Section:
         parts = [
@@ -134,10 +176,12 @@ class Results:
 
     @cached_property
     def sections(self) -> list[Section]:
-        sections = [self._footage()]
+        sections = []
         for found in self.identifications:
             sections += identification_report.sections(found, self.study.sessions, self.quote_paper)
-        return sections + [lock_report.section(results) for results in self.locks]
+        return (
+            sections + [lock_report.section(results) for results in self.locks] + [self._footage()]
+        )
 
     def _rate_records(self) -> Iterator[Record]:
         for features, outcome in self.outcomes:
@@ -185,34 +229,31 @@ class Results:
         columns = [*labels, *facts, *(f"score {person}" for person in everyone)]
         write_csv(folder / "scores.csv", columns, rows())
 
-    def write(self, folder: Path) -> None:
-        """Every file of FILE_NAMES, so that none is left over from an earlier run."""
-        tables = {"rates": list(self._rate_records()), "lock": list(self._lock_records())}
-        for name, records in tables.items():
-            columns = list(records[0]) if records else ["features"]
-            write_csv(folder / f"{name}.csv", columns, [list(r.values()) for r in records])
-        self._write_scores(folder)
+    def write(self, folder: StrPath) -> None:
+        """The report, the tables and the scores, in place of an earlier run's."""
+        suggested = {results.features: advice.suggestion(results) for results in self.locks}
         summary = {
+            "answer": self.answer,
             "settings": self.settings,
             "versions": versions(),
             "notices": self.notices,
-            "footage": self.counts,
             "bad_files": [problem._asdict() for problem in self.study.problems],
-            "suggestions": {r.features: r.suggestion._asdict() for r in self.locks if r.suggestion},
+            "suggestions": {name: found._asdict() for name, found in suggested.items() if found},
+            **self.tables,
         }
-        write_json(folder / "results.json", summary | tables)
-        roles = Counter(recording.enrols for recording in self.study.recordings)
-        write_page(
-            folder / "report.html",
-            f"Face authentication on {self.settings['manifest']}",
-            self.sections,
-            {
-                name.replace("_", " "): value
-                for name, value in self.settings.items()
-                if value is not None
-            },
-            f"People: {len(self.study.subjects)}. Sessions: {len(self.study.sessions)}. "
-            f"Recordings: {roles[True]} to enrol and {roles[False]} to test. The small figures are "
-            "95% intervals, from resampling people.",
-            [lock_report.LIVENESS_OFF, *self.notices],
-        )
+        with replacing_results(folder, summary) as staging:
+            for name in ("rates", "lock"):
+                records = self.tables[name]
+                columns = list(records[0]) if records else ["features"]
+                write_csv(staging / f"{name}.csv", columns, [list(r.values()) for r in records])
+            self._write_scores(staging)
+            write_page(
+                staging / PAGE,
+                f"Face authentication on {self.settings['manifest']}",
+                self.sections,
+                {k.replace("_", " "): v for k, v in self.settings.items() if v is not None},
+                " ".join(self._lock_advice),
+                self._caveats,
+                headlines=self.headlines,
+                notes=[notice for notice in self.notices if notice != self.note],
+            )

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.cache import FeatureCache
-from faceaa_fast.evaluation.datasets.manifest import Recording, check_second_use, some
-from faceaa_fast.evaluation.extraction import Extracted, Extraction, Faces, extract
+from faceaa_fast.evaluation.datasets.manifest import Recording, check_second_use
+from faceaa_fast.evaluation.datasets.names import some
+from faceaa_fast.evaluation.extraction import NONE_OWN, Extracted, Extraction, Faces, Own, extract
 from faceaa_fast.evaluation.parallel import Failure, Workers
 from faceaa_fast.media.paths import natural_order
 
@@ -63,9 +64,9 @@ class Study:
 
 
 def _extract(
-    recording: Recording, kinds: Sequence[str], settings: Extraction, cache: FeatureCache
+    recording: Recording, kinds: Sequence[str], settings: Extraction, cache: FeatureCache, own: Own
 ) -> Extracted:
-    return extract(recording.files, kinds, settings, cache)
+    return extract(recording.files, kinds, settings, cache, own)
 
 
 def _refuse_copies(recordings: dict[Recording, Extracted]) -> None:
@@ -88,11 +89,12 @@ def load_study(
     settings: Extraction,
     cache: FeatureCache,
     workers: Workers,
+    own: Own = NONE_OWN,
 ) -> Study:
     """A recording that cannot be read is reported and left out."""
     # A worker may have another working folder.
     located = [replace(r, files=tuple(file.absolute() for file in r.files)) for r in recordings]
-    work = partial(_extract, kinds=kinds, settings=settings, cache=cache)
+    work = partial(_extract, kinds=kinds, settings=settings, cache=cache, own=own)
     usable, problems = {}, []
     for recording, result in zip(located, workers.map_files(work, located, "faces"), strict=True):
         if isinstance(result, Failure):

@@ -16,6 +16,8 @@ Box = tuple[int, int, int, int]
 class Shot(NamedTuple):
     gray: Pixels
     box: Box | None
+    number: int = 0  # in its source
+    frame: Any = None  # for whoever needs its colour
 
 
 class Window(NamedTuple):

@@ -24,6 +24,18 @@ class Section:
     parts: Sequence[str | Table | Plot]
 
 
+@dataclass(frozen=True)
+class Headline:
+    """One figure of the answer, in large type."""
+
+    label: str
+    value: str
+    remark: str
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.value}; {self.remark}"
+
+
 def versions() -> dict[str, str]:
     import cv2
 
@@ -44,8 +56,12 @@ def write_page(
     settings: Mapping[str, Any],
     summary: str = "",
     notices: Sequence[str] = (),
+    *,
+    headlines: Sequence[Headline] = (),
+    notes: Sequence[str] = (),
 ) -> None:
-    """`notices` stand out under the summary; the settings and versions close the page."""
+    """The page leads with the `headlines` and the `summary`. `notices` change what those mean, and
+    share one box under them. `notes`, the settings and the versions close the page."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -60,6 +76,8 @@ def write_page(
         title=title,
         summary=summary,
         notices=notices,
+        headlines=headlines,
+        notes=notes,
         sections=sections,
         facts={"Settings": settings, "Versions": versions()},
     )

@@ -160,9 +160,9 @@ def test_folders_spell_one_session_in_several_ways(tmp_path):
 
 
 def test_what_is_left_out_or_could_be_read_otherwise_is_told(tmp_path):
-    touch(tmp_path, "ann/1/enroll/ann_lee_enroll.mp4", "ann/1/enroll/old/1.mp4")
+    touch(tmp_path, "ann/1/enroll/ann_lee_doc.mp4", "ann/1/enroll/old/1.mp4")
     assert "ann/1/enroll/old" in read_manifest(tmp_path).notices[0]
-    (notice,) = read_manifest(f"{tmp_path}/ann/1/enroll/{{subject}}_{{task}}.mp4").notices
+    notice = read_manifest(f"{tmp_path}/ann/1/enroll/{{subject}}_{{task}}.mp4").notices[0]
     assert "as 'ann', not 'ann_lee'" in notice
 
 
@@ -180,3 +180,42 @@ def test_folders_of_frames_within_a_task_are_no_sessions(tmp_path, layout):
 def test_people_may_be_called_enrollees(tmp_path):
     touch(tmp_path, "enrollee1/dim/enroll.mp4", "enrollee2/dim/enroll.mp4")
     assert [row[1:3] for row in listed(tmp_path)] == [("enrollee1", "dim"), ("enrollee2", "dim")]
+
+
+def test_only_a_whole_name_enrols(tmp_path):
+    tasks = ["Enroll", "enroll_2", "not_enrolled", "test_after_enroll", "train_station"]
+    touch(tmp_path, *(f"ann/{task}.mp4" for task in tasks))
+    assert [row[3] for row in listed(tmp_path)] == [True, True, False, False, False]
+    assert "do not: ann/not_enrolled.mp4, ann/test_after" in read_manifest(tmp_path).notices[0]
+
+
+@pytest.mark.parametrize("inner", ["enroll.mp4", "dim/enroll.mp4", "enrolled_01_a.mp4"])
+def test_folders_called_enrolled_01_are_people(tmp_path, inner):
+    touch(tmp_path, f"enrolled_01/{inner}", f"enrolled_02/{inner.replace('01', '02')}")
+    assert [row[1::2] for row in listed(tmp_path)] == [("enrolled_01", True), ("enrolled_02", True)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ann/ann_enroll.mp4", "ann/ann_doc.mp4"],
+        ["ann/enroll.mp4", "bob/not_enrolled.mp4"],
+        ["ann/enrolment videos/1.mp4", "ann/test videos/1.mp4"],
+        ["train_set/ann/1.jpg", "test_set/ann/2.jpg"],
+        ["enrolled/ann/1.jpg", "probes/ann/2.jpg"],
+        ["session1/ann/enroll.mp4", "session2/ann/enroll.mp4"],
+        ["ann/1/enroll.mp4", "train/1/enroll.mp4"],
+    ],
+)
+@pytest.mark.parametrize("for_training", [False, True])
+def test_an_ambiguous_folder_asks_for_a_pattern(tmp_path, names, for_training):
+    touch(tmp_path, *names)
+    with pytest.raises(InputError, match=r"cannot tell.*pattern"):
+        listed(tmp_path, for_training=for_training)
+
+
+def test_the_reading_is_put_in_words(read, tmp_path):
+    assert read_manifest(tmp_path).reading == (
+        "Read as {subject}/{session}/{task}.*. People: 3 (007, bob, Zoë). Sessions: 1, 2. "
+        "Recordings to enrol: 6 (enroll). Recordings to test: 6 (popup)."
+    )

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -14,8 +15,8 @@ from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.parallel import Workers
 from faceaa_fast.evaluation.spoof import measuring, presets, scoring
 from faceaa_fast.evaluation.spoof.features import Motion, Multiscale, Planes
-from faceaa_fast.evaluation.spoof.layouts import find_videos
-from faceaa_fast.evaluation.spoof.videos import Video
+from faceaa_fast.evaluation.spoof.reading import read_takes
+from faceaa_fast.evaluation.spoof.takes import Take
 from faceaa_fast.liveness import LBPTop, LBPTopStream
 from faceaa_fast.liveness.spoof import spoof_check
 from faceaa_fast.media import write_video
@@ -61,7 +62,7 @@ def spoof(action, data, output, *options):
 
 
 def measured(data, kinds):
-    videos, sampling = find_videos(data).videos[:1], measuring.Sampling(FPS, own_boxes=True)
+    videos, sampling = read_takes(data).takes[:1], measuring.Sampling(FPS, dataset_boxes=True)
     return measuring.measure(videos, kinds, sampling, FeatureCache(None), Workers())[0][0]
 
 
@@ -79,7 +80,7 @@ def test_features_put_together_from_blocks_are_those_of_the_stream(data):
         stream = LBPTopStream(**each)
         pushed = [
             stream.push(frame, None if number == 9 else (16 + number % 3, 8, 64, 64))
-            for number, frame in enumerate(fa.read_frames(video.video.path))
+            for number, frame in enumerate(fa.read_frames(video.take.path))
         ]
         np.testing.assert_array_equal(
             kind.vectors(video.arrays), [v for v in pushed if v is not None]
@@ -89,7 +90,7 @@ def test_features_put_together_from_blocks_are_those_of_the_stream(data):
 def test_the_baselines(data):
     video = measured(data, [Multiscale()])
     assert Multiscale().vectors(video.arrays).shape == (FRAMES - 1, 833)
-    first, second = [frame.gray.astype(int) for frame in fa.read_frames(video.video.path)][:2]
+    first, second = [frame.gray.astype(int) for frame in fa.read_frames(video.take.path)][:2]
     change, inside = abs(second - first), np.zeros(first.shape, bool)
     inside[8:72, 17:81] = True
     assert video.arrays["differences"][1] == pytest.approx(
@@ -118,7 +119,7 @@ def test_the_threshold_comes_from_the_development_set_alone(tmp_path):
         ("test", "print", [3, 4]),
         ("test", "replay", [0, 1]),
     ]
-    videos = [Video(tmp_path, split, kind, split, tmp_path) for split, kind, _ in rows]
+    videos = [Take(tmp_path, (), split, kind, split, "", tmp_path) for split, kind, _ in rows]
     outcome = scoring.Outcome(
         presets.TABLE_1["u2"][0], videos, [np.array(r[2], float) for r in rows]
     )
@@ -138,6 +139,17 @@ def test_one_command_gives_the_table_and_the_plots(data, tmp_path, capsys):
     errors = {row["method"]: row["hter"] for row in results if row["per"] == "frame"}
     assert {row[0].name for row in presets.TABLE_1.values()} <= set(errors)
     assert errors["LBP-TOP 8,8,8,1,1,[1-4] u2 + SVM"] == 0
+    with (tmp_path / "frame-scores.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    first = [row for row in rows if row["path"] == rows[0]["path"]]
+    frames = {name: [int(r["frame"]) for r in first if r["method"] == name] for name in errors}
+    assert frames["LBP 8,1 u2 + SVM"] == [number for number in range(FRAMES) if number != 9]
+    assert frames["LBP-TOP 8,8,8,1,1,[1-4] u2 + SVM"] == list(range(4, FRAMES - 4))
+    assert frames["Motion coefficients + MLP"] == [10, 11, 12]
+
+    (tmp_path / "mine.svg").touch()
+    assert spoof("evaluate", data, tmp_path, "--preset", "still") == 0
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"det", "mine"}
 
 
 def test_a_second_run_measures_and_fits_nothing(data, tmp_path, capsys, monkeypatch):
@@ -186,7 +198,7 @@ def test_a_video_too_slow_for_any_window_is_named(data, tmp_path, capsys):
     assert spoof("train", copy, tmp_path / "model", "--classifier", "lda") == 0
     told = capsys.readouterr().err
     assert "slow.mp4, have no window of 9 frames" in told
-    assert "4 people are ann, bo, cy, di" in told
+    assert "People: 4 (ann, bo, cy, di)" in told
 
 
 def test_a_broken_video_is_skipped_but_a_copied_one_is_refused(data, tmp_path, capsys):
@@ -194,7 +206,7 @@ def test_a_broken_video_is_skipped_but_a_copied_one_is_refused(data, tmp_path, c
     (copy / "live/ann/2.mp4").write_bytes(b"not a video")
     shutil.copy(copy / "live/ann/1.face", copy / "live/ann/2.face")
     assert spoof("evaluate", copy, tmp_path, "--classifier", "lda") == 0
-    assert "1 videos were skipped" in capsys.readouterr().err
+    assert "1 files were skipped" in capsys.readouterr().err
     shutil.copy(copy / "live/bo/1.mp4", copy / "live/ann/2.mp4")
     assert spoof("evaluate", copy, tmp_path, "--classifier", "lda") == 2
     assert "is a copy of" in capsys.readouterr().err
@@ -237,6 +249,6 @@ def test_a_worker_in_another_folder_finds_relative_paths(data, tmp_path, monkeyp
             return super().map(*arguments)
 
     monkeypatch.chdir(data)
-    videos, sampling = find_videos(Path()).videos[:1], measuring.Sampling(FPS, own_boxes=True)
+    videos, sampling = read_takes(Path()).takes[:1], measuring.Sampling(FPS, dataset_boxes=True)
     found, _ = measuring.measure(videos, [Motion()], sampling, FeatureCache(None), Elsewhere())
-    assert [each.video for each in found] == videos
+    assert [each.take for each in found] == videos

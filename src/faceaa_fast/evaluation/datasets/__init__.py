@@ -1,1 +1,1 @@
-"""Which recordings a study holds: manifests, and the sheets that they are read from."""
+"""Which recordings a data set holds: one reader of manifests, patterns and folders."""

@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath, read_limited
+from faceaa_fast.evaluation.datasets.names import folded
 
 LIMIT_BYTES = 64 << 20
 HEADER_WITHIN_ROWS = 50
@@ -63,11 +63,6 @@ def _listing(folder: Path, changed_at: int) -> dict[str, list[str]]:
     for entry in folder.iterdir():
         names.setdefault(folded(entry.name), []).append(entry.name)
     return names
-
-
-def folded(text: str) -> str:
-    """What two spellings of a name share, whatever their case, spacing and accent form."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _records(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:

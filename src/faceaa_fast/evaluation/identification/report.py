@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from faceaa_fast.evaluation.datasets.names import some
 from faceaa_fast.evaluation.identification import paper
 from faceaa_fast.evaluation.identification.trials import (
     STRICT_FAR,
@@ -17,16 +18,21 @@ from faceaa_fast.evaluation.identification.trials import (
 from faceaa_fast.evaluation.metrics import Estimate
 from faceaa_fast.evaluation.protocols import TITLES, Trial
 from faceaa_fast.reports import plots
-from faceaa_fast.reports.page import Section
+from faceaa_fast.reports.page import Headline, Section
 from faceaa_fast.reports.tables import MISSING, Cell, Table, number, percent
 
 NAMES = {1: "protocol 1", 2: "protocol 2", 3: "same session"}
+WHERE_TESTED = {1: "in another session", 2: "in another session", 3: "in the enrolled session"}
 WHY_EMPTY = {
     1: "Table 1 needs test clips from a session other than the enrolled one.",
     2: "Table 2 needs enrolment in two sessions and test clips from a third.",
     3: "Table 3 needs test clips from an enrolled session.",
 }
 BOLD_PLACES = 3  # as in the paper
+
+
+def heading(method: str) -> str:
+    return paper.HEADINGS.get(method, method)
 
 
 def _grouped(outcomes: Sequence[Outcome], field: str) -> dict[Any, list[Outcome]]:
@@ -63,7 +69,10 @@ def _recognition_table(
 
     def add_quoted(tested: str, printed: Sequence[Mapping[str, float]], label: str = "") -> None:
         faint.append(len(rows))
-        rates = [number(float(np.mean([row[method] for row in printed]))) for method in methods]
+        rates = [
+            number(float(np.mean([row.get(method, np.nan) for row in printed])))
+            for method in methods
+        ]
         rows.append([f"paper {label}".strip(), tested, "", *rates])
 
     for trial, group in by_trial.items():
@@ -86,7 +95,7 @@ def _recognition_table(
         add_quoted("", list(quoted.values()), "mean")
     return Table(
         f"{TITLES[table]} ({features}, % of clips identified)",
-        ["enrolled", "tested", "clips", *(paper.HEADINGS[method] for method in methods)],
+        ["enrolled", "tested", "clips", *(heading(method) for method in methods)],
         rows,
         "Rows marked “paper” are quoted from Fathy, Patel and Chellappa (2015): MEEN features "
         "on UMDAA-01, 50 people." * quote,
@@ -99,7 +108,7 @@ def _authentication_parts(
     table: int, outcomes: Sequence[Outcome], features: str
 ) -> Iterator[Table | plots.Plot]:
     found = {
-        paper.HEADINGS[method]: authentication(group)
+        heading(method): authentication(group)
         for method, group in _grouped(outcomes, "method").items()
     }
     which = f"{NAMES[table]} ({features})"
@@ -119,6 +128,35 @@ def _authentication_parts(
     yield plots.roc_plot(f"ROC, {which}", curves)
     yield plots.det_plot(f"DET, {which}", curves)
     yield plots.cmc_plot(f"CMC, {which}", {name: figures.cmc for name, figures in found.items()})
+
+
+def headline(identifications: Sequence[Identification]) -> Headline:
+    """The best mean of the hardest table that has rows, among the methods that fill most rows."""
+    table = min(outcome.trial.table for found in identifications for outcome in found.outcomes)
+    entrants = {
+        (heading(method), found.features): group
+        for found in identifications
+        for method, group in _grouped(
+            [outcome for outcome in found.outcomes if outcome.trial.table == table], "method"
+        ).items()
+    }
+    rows = max(map(len, entrants.values()))
+    rates = {
+        name: recognition_rate(group) for name, group in entrants.items() if len(group) == rows
+    }
+    best = max(rates, key=lambda name: rates[name].value)
+    level = [name for name in rates if rates[name].value == rates[best].value and name != best]
+    several = len(identifications) > 1
+    others = [f"{method} on {features}" if several else method for method, features in level]
+    rate = percent(*rates[best])
+    return Headline(
+        f"{'Best method' if len(entrants) > 1 else 'Method'}: {best[0]} on {best[1]}",
+        f"{rate.text}%",
+        f"of {sum(len(outcome.clips) for outcome in entrants[best]):,} clips identified, "
+        f"{WHERE_TESTED[table]} (Table {table})."
+        + f" 95% interval {rate.remark}." * bool(rate.remark)
+        + f" Level with {some(others, 3)}." * bool(others),
+    )
 
 
 def missing_tables(found: Identification) -> list[str]:
@@ -144,7 +182,11 @@ def sections(found: Identification, sessions: Sequence[str], quote_paper: bool) 
     return [
         Section(
             f"Identification: {found.features}",
-            ["Among more than three methods, the three best of each row are bold.", *recognition],
+            [
+                "The small figures are 95% intervals, from resampling people. Among more than "
+                "three methods, the three best of each row are bold.",
+                *recognition,
+            ],
         ),
         Section(
             f"Authentication: {found.features}",

@@ -13,12 +13,14 @@ from sklearn.base import clone
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation import metrics
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest
-from faceaa_fast.evaluation.datasets.manifest import Recording, some
+from faceaa_fast.evaluation.datasets.manifest import Recording
+from faceaa_fast.evaluation.datasets.names import some
+from faceaa_fast.evaluation.identification.methods import Model
 from faceaa_fast.evaluation.metrics import Estimate, Floats
+from faceaa_fast.evaluation.own_methods import OwnMethod
 from faceaa_fast.evaluation.parallel import Failure, Workers
 from faceaa_fast.evaluation.protocols import Trial, clips, trials
 from faceaa_fast.evaluation.study import Study
-from faceaa_fast.recognition import Recogniser
 
 RECOGNISER_CODE = (
     "_core.*",
@@ -41,7 +43,7 @@ class Clip(NamedTuple):
 class Job(NamedTuple):
     """One model to fit on some rows of the enrolment vectors, and the clips to score with it."""
 
-    model: Recogniser
+    model: Model
     rows: NDArray[np.intp]
     subjects: NDArray[np.intp]
     bounds: NDArray[np.intp]
@@ -79,6 +81,7 @@ class Identification:
     clips: list[Clip]  # with a face or without
     outcomes: list[Outcome]
     notices: list[str]
+    failed: list[str]  # the methods that could not be fitted; the notices say why
 
 
 class Authentication(NamedTuple):
@@ -92,14 +95,22 @@ class Authentication(NamedTuple):
 def _score(
     job: Job, enrolled: Vectors, tested: Vectors, digest: str, cache: FeatureCache
 ) -> Floats | Failure:
-    def compute() -> Arrays:
-        model = clone(job.model).fit(enrolled[job.rows].astype(np.float32), job.subjects)
-        queries = (np.array(tested[first:end], np.float32) for first, end in job.bounds)
-        return {"scores": model.decision_function_sets(queries)}
+    model = job.model
 
+    def compute() -> Arrays:
+        samples = enrolled[job.rows].astype(np.float32)
+        queries = (np.array(tested[first:end], np.float32) for first, end in job.bounds)
+        if isinstance(model, OwnMethod):
+            return {"scores": model.score_clips(samples, job.subjects, queries)}
+        return {"scores": clone(model).fit(samples, job.subjects).decision_function_sets(queries)}
+
+    if isinstance(model, OwnMethod):
+        identity, cache = model.key, cache if model.code.digest else FeatureCache(None)
+    else:
+        identity = [type(model).__name__, model.get_params()]
     settings = {
-        "model": [type(job.model).__name__, job.model.get_params()],
-        "code": code_digest(*RECOGNISER_CODE),
+        "model": identity,
+        "code": code_digest(*RECOGNISER_CODE, "evaluation/own_methods.py"),
         "trial": _digest(*job[1:]),
     }
     try:
@@ -126,7 +137,7 @@ def _test_clips(study: Study, features: str, clip_seconds: float) -> tuple[list[
 def identify(
     study: Study,
     features: str,
-    models: Mapping[str, Recogniser],
+    models: Mapping[str, Model],
     clip_seconds: float,
     cache: FeatureCache,
     workers: Workers,
@@ -159,10 +170,12 @@ def identify(
             jobs.append(Job(model, kept, subjects[kept], bounds))
     work = partial(_score, digest=_digest(enrolled, tested), cache=cache)
     results = workers.map(work, jobs, "recognisers", "model", shared=[enrolled, tested])
-    outcomes = []
+    outcomes, failed = [], []
     for (method, own, people, scored), scores in zip(plans, results, strict=True):
         if isinstance(scores, Failure):
-            notices.append(f"{method} could not be fitted: {scores.message}.")
+            cause = scores.message.removeprefix(f"{method}: ").rstrip(".")
+            notices.append(f"{method} could not be fitted: {cause}.")
+            failed.append(method)
             continue
         for trial in own:
             places = [i for i, clip in enumerate(scored) if clip.recording.session == trial.tested]
@@ -170,7 +183,9 @@ def identify(
                 its_clips = [scored[place] for place in places]
                 outcomes.append(Outcome(trial, method, people, its_clips, scores[places]))
     outcomes.sort(key=lambda outcome: rows.index(outcome.trial))
-    return Identification(features, every_clip, outcomes, list(dict.fromkeys(notices)))
+    return Identification(
+        features, every_clip, outcomes, list(dict.fromkeys(notices)), list(dict.fromkeys(failed))
+    )
 
 
 def recognition_rate(outcomes: Sequence[Outcome]) -> Estimate:

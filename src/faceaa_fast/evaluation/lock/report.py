@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from faceaa_fast.evaluation.datasets.manifest import some
+from faceaa_fast.evaluation.datasets.names import some
 from faceaa_fast.evaluation.lock import figures as lock
+from faceaa_fast.evaluation.lock.advice import advice
 from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults
 from faceaa_fast.evaluation.lock.runs import TAKEOVER_SECONDS
 from faceaa_fast.reports import plots
-from faceaa_fast.reports.page import Section
+from faceaa_fast.reports.page import Headline, Section
 from faceaa_fast.reports.tables import Cell, Table, number, percent
 
 LIVENESS_OFF = "Liveness is off: these figures say nothing about photos or replays of the owner."
@@ -75,37 +76,37 @@ def _trade_off(title: str, rows: Sequence[LockFigures]) -> plots.Plot:
     return plots.draw(title, paint, "A point for each threshold; the ring marks the default.")
 
 
-def advice(results: LockResults) -> str:
-    found = results.suggestion
-    if found is None:
-        return "No threshold is suggested: that takes four people who enrol and have test video."
-    aims = (
-        f"{1 - lock.NEVER_LOCKED_AIM:.0%} of takeovers, and 95% within "
-        f"{lock.SLOW_LOCK_AIM_SECONDS:g} s"
-    )
-    verdict = f"it {'met' if found.meets_aims else 'missed'} the aim of locking {aims}"
-    (row,) = (row for row in results.held_out if row.threshold == found.threshold)
-    few = len(found.chosen_on) < lock.PEOPLE_TO_LOOSEN
-    return (
-        f"Suggested: faceaa watch --threshold {found.threshold:g}, for a template with "
-        f"{results.features} features. On the {len(found.chosen_on)} people who chose it, "
-        f"{verdict}. On the others it left {round(row.never_locked.value * row.takeovers)} of "
-        f"{row.takeovers} takeovers unlocked."
-        + f" It takes {2 * lock.PEOPLE_TO_LOOSEN} people in all to suggest one below 0."
-        * few
-    )
+def headlines(results: LockResults) -> list[Headline]:
+    """The two error rates at the default threshold, which no figure of this study has chosen."""
+    rows = [row for row in results.held_out if row.threshold == lock.DEFAULT_THRESHOLD]
+    if not rows:
+        return []
+    row, which = rows[0], f"{results.features}, default threshold"
+    median = row.median_seconds.value
+    return [
+        Headline(
+            "False locks of the owner",
+            f"{row.false_locks_per_hour.value:.1f} an hour",
+            f"{row.false_locks} in {row.owner_minutes:.1f} minutes ({which}).",
+        ),
+        Headline(
+            "Takeovers never locked",
+            f"{row.never_locked.value:.1%}",
+            f"{round(row.never_locked.value * row.takeovers)} of {row.takeovers} ({which})."
+            + f" Half locked within {median:.1f} s." * bool(np.isfinite(median)),
+        ),
+    ]
 
 
 def section(results: LockResults) -> Section:
     title = f"As a lock: {results.features}"
     if not results.sweeps:
-        return Section(title, ["The lock's figures need test video of two people or more."])
+        return Section(title, [advice(results)])
     parts: list[str | Table | plots.Plot] = [LIVENESS_OFF, METHOD]
     which = f"{results.features}, liveness off"
     if results.held_out:
         found = results.suggestion
-        who = f"the {len(found.reported_on)} people who did not choose it" if found else ""
-        heading = f"The suggested threshold, on {who}" if found else "The default threshold"
+        heading = f"The {len(found.reported_on)} held-out people" if found else "Everyone"
         parts.append(
             _table(f"Real sessions. {heading} ({which})", results.held_out, advice(results))
         )

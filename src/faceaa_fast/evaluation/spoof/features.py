@@ -1,4 +1,4 @@
-"""The three kinds of feature in the paper's table, made from a video's shared measurements.
+"""The kinds of feature, made from a take's shared measurements.
 
 A sweep has dozens of settings with the same few histograms in them. Each is measured once, as a
 Block, and the settings are put together from the blocks."""
@@ -15,11 +15,19 @@ from numpy.typing import NDArray
 
 from faceaa_fast._base.images import Pixels
 from faceaa_fast._core import LBP_CROP_SIDE
+from faceaa_fast.evaluation.own_features import OwnFeatures
 from faceaa_fast.liveness.lbp import Features, LBPTop
+from faceaa_fast.liveness.stream import Window
 
 Measurements = Mapping[str, NDArray[Any]]
+Numbers = NDArray[np.intp]  # of the frame that each vector stands for, from 0
 
 MOTION_WINDOW = 20  # frame differences (Anjos and Marcel 2011)
+
+
+def _rows(video: Measurements, reach: int) -> NDArray[np.bool_]:
+    """The frames with a whole window of this reach, and a box inside it."""
+    return (video["reach"] >= reach) & (video["box_distance"] <= reach)
 
 
 @dataclass(frozen=True)
@@ -50,9 +58,7 @@ class Block:
         return (self.setting.describe(square)[0] * self.pixels + 0.5).astype(np.uint16)
 
     def histograms(self, video: Measurements, reach: int) -> Features:
-        """Of the frames with a whole window of this reach, and a box inside it."""
-        rows = (video["reach"] >= reach) & (video["box_distance"] <= reach)
-        return np.divide(video[self.key][rows], self.pixels, dtype=np.float32)
+        return np.divide(video[self.key][_rows(video, reach)], self.pixels, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,9 @@ class Planes:
         reach = self.setting.reach
         return np.hstack([block.histograms(video, reach)[:, part] for block, part in self._parts])
 
+    def frame_numbers(self, video: Measurements) -> Numbers:
+        return video["numbers"][_rows(video, self.setting.reach)]
+
 
 def _still(points: int, radius: int) -> LBPTop:
     return LBPTop((), points, "u2", True, radius, radius, "xy")
@@ -133,6 +142,9 @@ class Multiscale:
     def vectors(self, video: Measurements) -> Features:
         return np.hstack([block.histograms(video, 0) for block in self.blocks])
 
+    def frame_numbers(self, video: Measurements) -> Numbers:
+        return video["numbers"][_rows(video, 0)]
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -152,5 +164,63 @@ class Motion:
         statistics = [runs.min(-1), runs.max(-1), runs.mean(-1), runs.std(-1, ddof=1), ratio]
         return np.hstack(statistics, dtype=np.float32)
 
+    def frame_numbers(self, video: Measurements) -> Numbers:
+        """Of the middle of each window."""
+        gaps = np.r_[0, np.isnan(video["differences"]).any(axis=1).cumsum()]
+        starts = np.flatnonzero(gaps[MOTION_WINDOW:] == gaps[:-MOTION_WINDOW])
+        return video["difference_numbers"][starts + MOTION_WINDOW // 2 - 1]
 
-FeatureKind = Planes | Multiscale | Motion
+
+class OfOneFrame:
+    """Features that are measured whole, on the frames that have a face of their own."""
+
+    name: str
+    window = 1
+    blocks = ()
+
+    @property
+    def key(self) -> str:
+        """Changes whenever the values could."""
+        raise NotImplementedError
+
+    @property
+    def dimension(self) -> int:
+        raise NotImplementedError
+
+    def measure(self, window: Window) -> Features | None:
+        """Of the middle frame; None if it cannot be judged."""
+        raise NotImplementedError
+
+    def vectors(self, video: Measurements) -> Features:
+        return video[self.key]
+
+    def frame_numbers(self, video: Measurements) -> Numbers:
+        return video[f"numbers of {self.key}"]
+
+
+@dataclass(frozen=True, eq=False)
+class Own(OfOneFrame):
+    """A researcher's function of the equalised crop."""
+
+    features: OwnFeatures
+    name: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.features.code.digest}"
+
+    @property
+    def dimension(self) -> int:
+        return self.features.dimension
+
+    def measure(self, window: Window) -> Features:
+        assert window.box
+        return self.features.describe(window.shots[window.reach].gray, window.box)
+
+
+FeatureKind = Planes | Multiscale | Motion | OfOneFrame
+
+
+def is_cacheable(kind: FeatureKind) -> bool:
+    """Nothing would tell when a function that was passed from Python has changed."""
+    return not isinstance(kind, Own) or kind.features.code.digest is not None

@@ -4,21 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from faceaa_fast._base.errors import InputError
+from faceaa_fast._core import LBP_CROP_SIDE
+from faceaa_fast.evaluation.own_methods import OwnMethod
 from faceaa_fast.evaluation.spoof.features import FeatureKind, Motion, Multiscale, Planes
 from faceaa_fast.liveness.lbp import LBPTop
 
 CLASSIFIERS = {"chi-square": "ChiSquare", "lda": "LDA", "svm": "SVM", "compact-svm": "CompactSVM"}
 RADII = range(1, 7)
+DEFAULT_RADII = (1, 2, 3, 4)  # the paper's balance of size and error
+STILL = LBPTop((), planes="xy")
 
 
 @dataclass(frozen=True)
 class Method:
     features: FeatureKind
-    classifier: str = "SVM"
+    classifier: str | OwnMethod = "SVM"
 
     @property
     def name(self) -> str:
-        return f"{self.features.name} + {self.classifier}"
+        return f"{self.features.name} + {getattr(self.classifier, 'name', self.classifier)}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ def _sweep(classifier: str = "SVM", **options: Any) -> list[Method]:
 # Development and test HTER in percent, on Replay-Attack. The authors' scripts compute ri where the
 # paper says riu2, so that row is run both ways.
 TABLE_1 = {
-    "still": (Method(Planes(LBPTop((), planes="xy"))), 14.84, 15.16),
+    "still": (Method(Planes(STILL)), 14.84, 15.16),
     "multiscale": (Method(Multiscale()), 13.90, 13.87),
     "motion": (Method(Motion(), "MLP"), 11.78, 11.79),
     "riu2": (_up_to(6, mapping="riu2"), 9.78, 11.15),
@@ -101,8 +106,26 @@ FIGURES = {
 PRESETS = ["all", "table1", *FIGURES, *TABLE_1]
 
 
+def lbp_setting(options: Mapping[str, Any]) -> LBPTop:
+    """The XY plane alone looks at one frame, unless radii in time are given."""
+    is_flat = options.get("planes") in ("xy", ["xy"], ("xy",))
+    setting = LBPTop(**{"radii_t": () if is_flat else DEFAULT_RADII, **options})
+    if 2 * setting.margin >= LBP_CROP_SIDE:
+        raise InputError(
+            f"a radius of {setting.margin} leaves nothing of a {LBP_CROP_SIDE}-pixel face"
+        )
+    return setting
+
+
+def default_classifier(features: FeatureKind) -> str:
+    """For an LBP setting, the one that `faceaa spoof train` would store."""
+    return "CompactSVM" if isinstance(features, Planes) else "SVM"
+
+
 def chosen_experiments(presets: Sequence[str]) -> tuple[list[Method], list[Figure]]:
     """The rows of the table, and the figures."""
-    names = {*presets}
+    names = {name.lower() for name in presets}
+    if unknown := names - set(PRESETS):
+        raise InputError(f"no preset is called {min(unknown)!r}; there are {', '.join(PRESETS)}")
     rows = [row[0] for name, row in TABLE_1.items() if names & {name, "table1", "all"}]
     return rows, [figure for name in FIGURES if names & {name, "all"} for figure in FIGURES[name]]

@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,18 +14,20 @@ from faceaa_fast._core import LBP_MIN_FACE
 from faceaa_fast.evaluation import metrics
 from faceaa_fast.evaluation.cache import Arrays, FeatureCache, code_digest
 from faceaa_fast.evaluation.metrics import Floats
-from faceaa_fast.evaluation.spoof.features import FeatureKind
+from faceaa_fast.evaluation.own_code import blaming
+from faceaa_fast.evaluation.own_methods import OwnMethod, frame_scores
+from faceaa_fast.evaluation.spoof.features import FeatureKind, is_cacheable
 from faceaa_fast.evaluation.spoof.measuring import MEASURING_CODE, Measured
 from faceaa_fast.evaluation.spoof.presets import Method
-from faceaa_fast.evaluation.spoof.videos import DEVELOPMENT, SPLITS, TEST, TRAIN, Video
+from faceaa_fast.evaluation.spoof.takes import DEVELOPMENT, SPLITS, TEST, TRAIN, Take
 
-BATCH_VIDEOS = 32  # scored at once: enough for quick matrix products, in little memory
+BATCH_TAKES = 32  # scored at once: enough for quick matrix products, in little memory
 HIDDEN_UNITS = 5  # of the motion baseline's network
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Frames, or whole videos, each with the video that it came from."""
+    """Of frames or of whole takes, each with the labels of its take."""
 
     values: Floats
     kinds: np.ndarray
@@ -32,9 +35,9 @@ class Scores:
     live: np.ndarray
 
     @classmethod
-    def of(cls, videos: Sequence[Video], scores: Sequence[Floats]) -> "Scores":
+    def of(cls, takes: Sequence[Take], scores: Sequence[Floats]) -> "Scores":
         counts = [len(each) for each in scores]
-        labels = zip(*((video.kind, video.person, video.live) for video in videos), strict=True)
+        labels = zip(*((take.kind, take.person, take.live) for take in takes), strict=True)
         return cls(np.concatenate(scores), *(np.repeat(label, counts) for label in labels))
 
     @property
@@ -59,19 +62,19 @@ class Rates:
 @dataclass(frozen=True)
 class Outcome:
     method: Method
-    videos: Sequence[Video]  # of the development and test sets
+    takes: Sequence[Take]  # of the development and test sets
     frame_scores: Sequence[Floats]
     fixed_threshold: float | None = None  # a stored model's
 
     def scores(self, split: str, per_video: bool) -> Scores | None:
-        """A video scores the mean of its frames. One with no window is refused, as a lock would."""
+        """A take scores the mean of its frames. One with no window is refused, as a lock would."""
         pairs = [
             pair
-            for pair in zip(self.videos, self.frame_scores, strict=True)
+            for pair in zip(self.takes, self.frame_scores, strict=True)
             if pair[0].split == split
         ]
         if per_video:
-            pairs = [(video, np.array([s.mean() if s.size else -np.inf])) for video, s in pairs]
+            pairs = [(take, np.array([s.mean() if s.size else -np.inf])) for take, s in pairs]
         return Scores.of(*zip(*pairs, strict=True)) if pairs else None
 
     def rates(self, per_video: bool = False) -> Rates:
@@ -98,16 +101,25 @@ class Outcome:
         )
 
 
+def usable(features: FeatureKind, measured: Sequence[Measured]) -> list[Measured]:
+    """Photos are left out of a method that needs time, where they would all count as refused."""
+    return [each for each in measured if features.window == 1 or not each.take.still]
+
+
 def _check_windows(features: FeatureKind, measured: Sequence[Measured], split: str) -> None:
-    for live, name in ((True, "live video"), (False, "attack")):
-        videos = [each for each in measured if (each.video.split, each.video.live) == (split, live)]
-        if any(len(features.vectors(each.arrays)) for each in videos):
+    for live, name in ((True, "live face"), (False, "attack")):
+        videos = [each for each in measured if (each.take.split, each.take.live) == (split, live)]
+        if any(len(features.vectors(each.arrays)) for each in usable(features, videos)):
             continue
         cause = "none of them could be read"
-        if videos and max(each.frames for each in videos) < features.window:
+        if videos and not usable(features, videos):
+            cause = "photos have no motion; they suit --preset still and multiscale"
+        elif videos and max(each.frames for each in videos) < features.window:
             cause = f"they are shorter than the window of {features.window} frames"
         elif videos and all(each.frames == each.frames_without_face for each in videos):
             cause = f"they show no face of {LBP_MIN_FACE} pixels or more"
+        elif videos and features.window == 1:
+            cause = f"{features.name} can judge none of their frames"
         elif videos:
             cause = (
                 f"they have no window of {features.window} frames with a face; "
@@ -116,7 +128,9 @@ def _check_windows(features: FeatureKind, measured: Sequence[Measured], split: s
         raise InputError(f"the {split} set has no usable {name}: {cause}")
 
 
-def _classifier(name: str) -> Any:
+def _classifier(name: str | OwnMethod) -> Any:
+    if isinstance(name, OwnMethod):
+        return name.unfitted()
     if name != "MLP":
         from faceaa_fast.liveness import classifiers
 
@@ -129,63 +143,94 @@ def _classifier(name: str) -> Any:
     return make_pipeline(StandardScaler(), network)
 
 
-def fit(method: Method, measured: Sequence[Measured]) -> Any:
+def _blaming(method: Method) -> AbstractContextManager[None]:
+    own = method.classifier
+    return blaming(own.code.name) if isinstance(own, OwnMethod) else nullcontext()
+
+
+def fit(method: Method, measured: Sequence[Measured], splits: Sequence[str] = (TRAIN,)) -> Any:
     from sklearn.exceptions import ConvergenceWarning
 
     for split in SPLITS:
-        if split != TEST or any(each.video.split == TEST for each in measured):
+        if split != TEST or any(each.take.split == TEST for each in measured):
             _check_windows(method.features, measured, split)
-    training = [each for each in measured if each.video.split == TRAIN]
+    training = [each for each in measured if each.take.split in splits]
     vectors = [method.features.vectors(each.arrays) for each in training]
-    labels = np.repeat([int(each.video.live) for each in training], list(map(len, vectors)))
+    labels = np.repeat([int(each.take.live) for each in training], list(map(len, vectors)))
     samples = np.concatenate(vectors)
     del vectors
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the network stops early on purpose
-        return _classifier(method.classifier).fit(samples, labels)
+    with warnings.catch_warnings(), _blaming(method):
+        if method.classifier == "MLP":  # it stops early on purpose
+            warnings.simplefilter("ignore", ConvergenceWarning)
+        model = _classifier(method.classifier)
+        model.fit(samples, labels)
+    return model
+
+
+def _scores(method: Method, model: Any, measured: Sequence[Measured]) -> list[Floats]:
+    """Of each take's frames."""
+    found = []
+    for first in range(0, len(measured), BATCH_TAKES):
+        vectors = [method.features.vectors(m.arrays) for m in measured[first : first + BATCH_TAKES]]
+        samples = np.concatenate(vectors)
+        if method.classifier == "MLP":
+            samples = samples.astype(float)  # or its probabilities round to 0 and 1
+        with _blaming(method):
+            scores = frame_scores(model, samples, 2)[:, 1] if len(samples) else np.empty(0)
+        found += np.split(scores, np.cumsum(list(map(len, vectors)))[:-1])
+    return found
+
+
+def judged(method: Method, measured: Sequence[Measured]) -> list[Measured]:
+    """The development set, and then the test set."""
+    kept = usable(method.features, measured)
+    return [each for split in (DEVELOPMENT, TEST) for each in kept if each.take.split == split]
 
 
 def judge(
     method: Method, model: Any, measured: Sequence[Measured], threshold: float | None = None
 ) -> Outcome:
-    def scores_of(videos: Sequence[Measured]) -> list[Floats]:
-        vectors = [method.features.vectors(each.arrays) for each in videos]
-        samples = np.concatenate(vectors)
-        if not len(samples):
-            scores = np.empty(0)
-        elif method.classifier == "MLP":
-            scores = model.predict_proba(samples.astype(float))[:, 1]
-        else:
-            scores = model.decision_function(samples)
-        return np.split(scores.astype(float), np.cumsum(list(map(len, vectors)))[:-1])
-
     if threshold is not None:
         _check_windows(method.features, measured, TEST)
-    judged = [each for each in measured if each.video.split != TRAIN]
-    batches = (
-        judged[first : first + BATCH_VIDEOS] for first in range(0, len(judged), BATCH_VIDEOS)
-    )
-    scores = [each for batch in batches for each in scores_of(batch)]
-    return Outcome(method, [each.video for each in judged], scores, threshold)
+    chosen = judged(method, measured)
+    return Outcome(method, [m.take for m in chosen], _scores(method, model, chosen), threshold)
+
+
+def fit_and_judge(method: Method, measured: Sequence[Measured], refit: bool) -> tuple[Any, Outcome]:
+    """With `refit`, the model that meets the test set has also learned the development set."""
+    model = fit(method, measured)
+    if not refit:
+        return model, judge(method, model, measured)
+    first = judge(method, model, [each for each in measured if each.take.split != TEST])
+    model = fit(method, measured, (TRAIN, DEVELOPMENT))
+    second = judge(method, model, [each for each in measured if each.take.split == TEST])
+    scores = [*first.frame_scores, *second.frame_scores]
+    return model, Outcome(method, [*first.takes, *second.takes], scores)
 
 
 def run_method(
-    method: Method, measured: Sequence[Measured], store: FeatureCache, key: str
+    method: Method, measured: Sequence[Measured], refit: bool, store: FeatureCache, key: str
 ) -> Outcome:
-    """`fit` and `judge`. The scores are cached too, as fitting can take the longest."""
+    """`fit_and_judge`. The scores are cached too, as fitting can take the longest."""
 
     def compute() -> Arrays:
-        scores = judge(method, fit(method, measured), measured).frame_scores
+        scores = fit_and_judge(method, measured, refit)[1].frame_scores
         return {"scores": np.concatenate(scores), "ends": np.cumsum(list(map(len, scores)))}
 
-    stored = store.fetch(key, {"spoof scores": repr(method)}, compute)
-    videos = [each.video for each in measured if each.video.split != TRAIN]
-    return Outcome(method, videos, np.split(stored["scores"], stored["ends"][:-1]))
+    features, own = method.features, method.classifier
+    if not is_cacheable(features) or (isinstance(own, OwnMethod) and not own.code.digest):
+        store = FeatureCache(None)
+    identity = [getattr(features, "key", repr(features)), getattr(own, "key", own), refit]
+    stored = store.fetch(key, {"spoof scores": identity}, compute)
+    takes = [each.take for each in judged(method, measured)]
+    return Outcome(method, takes, np.split(stored["scores"], stored["ends"][:-1]))
 
 
 def data_key(measured: Sequence[Measured]) -> str:
     """A digest of all that scores depend on but the method."""
-    digest = hashlib.sha256(code_digest(*MEASURING_CODE, "_base/estimator.py").encode())
+    digest = hashlib.sha256(
+        code_digest(*MEASURING_CODE, "_base/estimator.py", "evaluation/own_methods.py").encode()
+    )
     for each in measured:
-        digest.update(repr([each.origin, each.video.split, each.video.live]).encode())
+        digest.update(repr([each.origin, each.take.split, each.take.live]).encode())
     return digest.hexdigest()
