@@ -51,14 +51,16 @@ def made(root, *names):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_gives_people_kinds_and_splits(layout, tmp_path):
-    data = read_takes(made(tmp_path, *LAYOUTS[layout], "Live/._x.mp4", "Thumbs.db", "extra/a.mov"))
+    data = read_takes(
+        made(tmp_path, *LAYOUTS[layout], "Live/._x.mp4", "Thumbs.db", "extra/a.mov", "extra/b.dng")
+    )
     found = {
         v.path.relative_to(tmp_path).as_posix(): f"{v.person} {v.kind} {v.split}"
         for v in data.takes
     }
     assert (data.layout, found) == (layout, LAYOUTS[layout])
     assert data.notices[0].startswith(f"Read as {layout}.")
-    assert any("left out: extra/a.mov" in notice for notice in data.notices)
+    assert any("left out: 2 (extra/a.mov, extra/b.dng)" in notice for notice in data.notices)
 
 
 def test_a_partial_copy_is_not_taken_for_the_real_set(tmp_path):

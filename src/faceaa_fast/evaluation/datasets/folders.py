@@ -8,7 +8,7 @@ from pathlib import Path
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.datasets.names import distinct, folded, session_key, some
 from faceaa_fast.evaluation.datasets.reader import Entry, Listing, photos_joined
-from faceaa_fast.media.paths import is_photo
+from faceaa_fast.media import is_photo
 
 ENROLMENT = re.compile(r"enroll?(ment)?|train(ing)?|gallery")
 NUMBERED_ENROLMENT = re.compile(r"enroll?(ment)?[ _-]?\(?\d+\)?")

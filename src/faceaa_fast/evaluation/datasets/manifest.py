@@ -9,7 +9,8 @@ from faceaa_fast._base.files import StrPath
 from faceaa_fast.evaluation.datasets.folders import is_enrolment, people_in_folders
 from faceaa_fast.evaluation.datasets.names import distinct, folded, some
 from faceaa_fast.evaluation.datasets.reader import Columns, grouped, read_listing
-from faceaa_fast.media.paths import is_photo, natural_order
+from faceaa_fast.media import is_photo
+from faceaa_fast.media.paths import natural_order
 
 ONLY_SESSION = "1"
 

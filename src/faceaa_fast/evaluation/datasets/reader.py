@@ -23,7 +23,8 @@ from faceaa_fast.evaluation.datasets.names import (
     some,
 )
 from faceaa_fast.evaluation.datasets.sheet import Row, read_sheet
-from faceaa_fast.media.paths import expand, is_photo, is_video, natural_key, natural_order
+from faceaa_fast.media.kinds import is_photo, is_video, unread_kind
+from faceaa_fast.media.paths import expand, natural_key, natural_order
 
 Item = TypeVar("Item")
 
@@ -101,17 +102,20 @@ def _media_below(folder: Path, inside: frozenset[str] = frozenset()) -> Iterator
     for path in _visible(folder):
         if path.is_dir():
             yield from _media_below(path, inside | {real})
-        elif _is_media(path):
+        elif _is_media(path) or unread_kind(path):
             yield path
 
 
 def _from_folder(root: Path, layout: FolderLayout) -> Listing:
     paths = list(_media_below(root))
     with naming(root):
-        listing = layout(root, [path.relative_to(root) for path in paths])
+        listing = layout(root, [path.relative_to(root) for path in paths if not unread_kind(path)])
     used = {file for entry in listing.entries for file in entry.files}
     if unused := [path.relative_to(root).as_posix() for path in paths if path not in used]:
-        listing.notices.append(f"Files outside that layout are left out: {some(unused, 3)}.")
+        listing.notices.append(
+            f"Files outside that layout, or of a kind that is not read, are left out: "
+            f"{len(unused)} ({some(unused, 3)})."
+        )
     return listing
 
 

@@ -9,7 +9,7 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.datasets.names import distinct, folded, likeness, some
 from faceaa_fast.evaluation.datasets.reader import Entry, Listing, photos_joined
 from faceaa_fast.evaluation.spoof.takes import ATTACK_KINDS, ATTACK_NAMES, LIVE_NAMES, SPLIT_NAMES
-from faceaa_fast.media.paths import is_photo
+from faceaa_fast.media import is_photo
 
 WORD = re.compile(r"(?:person|subject|client|user)[\s_-]+\d+|[^\s_.-]+", re.IGNORECASE)
 ASK_FOR_PATTERN = (

@@ -10,7 +10,7 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast.evaluation.datasets.reader import Entry, Listing, photos_joined
 from faceaa_fast.evaluation.spoof.class_folders import ASK_FOR_PATTERN, in_class_folders
 from faceaa_fast.evaluation.spoof.takes import LIVE, SPLIT_NAMES, SPLITS
-from faceaa_fast.media.paths import is_photo
+from faceaa_fast.media import is_photo
 
 CASIA_KINDS = {
     **dict.fromkeys(("1", "2", "hr_1"), LIVE),

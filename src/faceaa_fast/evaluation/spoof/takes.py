@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceaa_fast.media.paths import is_photo
+from faceaa_fast.media import is_photo
 
 LIVE = "live"
 SPLITS = TRAIN, DEVELOPMENT, TEST = "train", "development", "test"
