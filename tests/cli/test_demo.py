@@ -22,3 +22,8 @@ def test_the_demo_fails_if_its_photo_passes_for_the_owner(capsys, monkeypatch):
     status, out, _ = run(capsys, "demo")
     assert status == 1
     assert "WRONG: it should never reach owner" in out
+
+
+def test_the_demo_fails_where_no_video_can_be_read(capsys, monkeypatch):
+    monkeypatch.setattr("faceaa_fast.media.videos.CONTAINERS", "avi")
+    assert run(capsys, "demo").is_refusal("demo.mp4")

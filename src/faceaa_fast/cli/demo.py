@@ -1,14 +1,17 @@
 """`faceaa demo`: the owner, a takeover and a photo, on rendered footage."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from faceaa_fast import _core
 from faceaa_fast._base.images import Pixels, as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.enrolment import Enrolment
+from faceaa_fast.media import Frame, read_frames, write_video
 from faceaa_fast.session import DEFAULTS, Session
 
 OWNER, STRANGER = "collins", "hopper"
@@ -24,6 +27,15 @@ MEANINGS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits 0 if every scene ends as it should, and 1 if not."
+
+
+def through_a_file(footage: Iterable[tuple[Pixels, float]]) -> Iterator[tuple[Pixels, float]]:
+    """The footage as it is read back from an H.264 file, the way that a user's video comes in."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "demo.mp4"
+        write_video(path, (Frame(pixels, time) for pixels, time in footage))
+        frames = list(read_frames(path))
+    return ((frame.color, frame.time) for frame in frames)
 
 
 def watch(
@@ -50,20 +62,21 @@ def watch(
 
 def run(arguments: argparse.Namespace) -> int:
     print("This footage is rendered from two public-domain portraits, and so are its blinks.")
-    print("No camera is used, and nothing is downloaded or stored.\n")
+    print("No camera is used, and nothing is downloaded or kept.\n")
     enrolment = Enrolment()
-    for frame, time in clip(OWNER, 2, fps=10, size=SIZE):
+    for frame, time in through_a_file(clip(OWNER, 2, fps=10, size=SIZE)):
         enrolment.add(frame, time)
     template = enrolment.finish()
-    print(f"Enrolled the owner from 2 s of video; views kept: {template.crop_count}.")
+    print(f"Enrolled the owner from a 2 s video file; views kept: {template.crop_count}.")
 
     takeover = chain(
         clip(OWNER, TAKEOVER_SECONDS, size=SIZE, seed=2),
         clip(STRANGER, 4, size=SIZE, seed=3, start=TAKEOVER_SECONDS),
     )
     photo = clip(OWNER, DEFAULTS["first_life_seconds"] + 1, size=SIZE, live=False, seed=4)
+    owner = through_a_file(clip(OWNER, 4, size=SIZE, seed=1))
     scenes = [
-        ("The owner holds the phone.", clip(OWNER, 4, size=SIZE, seed=1), True, "owner"),
+        ("The owner holds the phone.", owner, True, "owner"),
         (f"A stranger takes it at {TAKEOVER_SECONDS:g} s.", takeover, True, "locked (stranger)"),
         ("Someone holds up a photo of the owner.", photo, False, "locked (spoof)"),
     ]
