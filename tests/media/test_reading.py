@@ -106,7 +106,7 @@ def test_a_raw_file_is_refused_by_kind_and_not_read_as_its_preview(tmp_path):
 def test_a_file_past_the_limit_is_refused_with_both_sizes(tmp_path, monkeypatch):
     monkeypatch.setattr("faceaa_fast.media.photos.MAX_PHOTO_BYTES", 1 << 20)
     (tmp_path / "a.bmp").write_bytes(b"BM".ljust(5 << 19))
-    with pytest.raises(fa.InputError, match=r"2\.5 MiB is larger than the limit of 1 MiB"):
+    with pytest.raises(fa.InputError, match=r"larger than the limit of 1 MiB, at 2\.5 MiB"):
         list(fa.read_frames(tmp_path / "a.bmp"))
 
 

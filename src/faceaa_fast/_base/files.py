@@ -17,6 +17,12 @@ BUNDLED = Path(__file__).parents[1] / "data"
 MARK_REACH_BYTES = 1 << 16  # file formats keep their comments this near to one end or the other
 
 
+def past_limit(size_bytes: int, limit_bytes: int) -> str:
+    """The cause of a refusal. A pipe's size is not known, and is given as 0."""
+    size = f", at {math.ceil(10 * size_bytes / 2**20) / 10:,.1f} MiB" if size_bytes else ""
+    return f"larger than the limit of {limit_bytes >> 20} MiB{size}"
+
+
 def read_limited(path: StrPath, limit_bytes: int) -> bytes:
     """The content of a file that is neither empty nor over the limit."""
     with open(path, "rb") as file:  # noqa: PTH123 - making a Path takes as long as a small read
@@ -24,8 +30,7 @@ def read_limited(path: StrPath, limit_bytes: int) -> bytes:
         oversized = size > limit_bytes
         content = b"" if oversized else file.read(size or limit_bytes + 1)
     if oversized or len(content) > limit_bytes:
-        amount = f"{math.ceil(10 * size / 2**20) / 10:,.1f} MiB is " if oversized else ""
-        raise InputError(f"{path}: {amount}larger than the limit of {limit_bytes >> 20} MiB")
+        raise InputError(f"{path}: {past_limit(size, limit_bytes)}")
     if not content:
         raise InputError(f"{path}: the file is empty")
     return content

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.estimator import Array, Classifier
-from faceaa_fast._base.files import StrPath, atomic_writer, read_limited
+from faceaa_fast._base.files import StrPath, atomic_writer, past_limit, read_limited
 
 FORMAT = "faceaa-model"
 VERSION = 1
@@ -69,8 +69,9 @@ def save_model(model: Classifier, path: StrPath, metadata: dict[str, Any] | None
             text = json.dumps(description, default=_plain).encode()
         except (TypeError, ValueError) as error:
             raise InputError(f"the metadata cannot be stored: {error}") from error
-        if len(text) + sum(a.nbytes + MEMBER_BYTES for a in arrays.values()) > MAX_FILE_BYTES:
-            raise InputError(f"the model is over the limit of {MAX_FILE_BYTES >> 20} MiB")
+        size = len(text) + sum(a.nbytes + MEMBER_BYTES for a in arrays.values())
+        if size > MAX_FILE_BYTES:
+            raise InputError(f"the model is {past_limit(size, MAX_FILE_BYTES)}")
         _assemble(_parse(text), arrays)  # a file that would not open must not replace one that does
         with atomic_writer(path) as file, zipfile.ZipFile(file, "w") as archive:
             archive.writestr(zipfile.ZipInfo(DESCRIPTION), text)
@@ -93,7 +94,7 @@ def load_model(path: StrPath) -> Any:
 
 def _parse(text: bytes) -> dict[str, Any]:
     if len(text) > MAX_DESCRIPTION_BYTES:
-        raise InputError(f"the metadata is over the limit of {MAX_DESCRIPTION_BYTES >> 20} MiB")
+        raise InputError(f"the metadata is {past_limit(len(text), MAX_DESCRIPTION_BYTES)}")
     description = json.loads(text)
     if description["format"] != FORMAT or description["version"] < 1:
         raise InputError("not a model file")
