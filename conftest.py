@@ -1,6 +1,7 @@
 """Fixtures for both the tests and the benchmarks."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the face data in ../shared/data, or in the folder named by FACEAA_DATA")
     return folder
+
+
+if sys.platform == "win32":
+
+    @pytest.fixture(autouse=True)
+    def own_cache(tmp_path, monkeypatch):
+        """Where other systems' tests point XDG_CACHE_HOME, which Windows ignores."""
+        monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "cache"))
 
 
 @pytest.fixture(params=_core.available_instruction_sets())

@@ -5,7 +5,7 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast.cli import main
-from testbed.platforms import full_disk
+from testbed.platforms import full_disk, is_private
 from testbed.samples import OWNER, STRANGER, footage, picture, plug_in, save_photo, save_video
 from tests.cli.running import owner_template, run, saved_template
 
@@ -25,7 +25,7 @@ def test_one_photo_is_enough_and_advice_goes_to_standard_error(capsys, tmp_path,
     assert outcome.status == 0
     assert outcome.out.endswith("me.faceaa: 1 face crop, builtin features\n")
     assert outcome.err.splitlines() == list(fa.enroll([photo]).advice) != []
-    assert (tmp_path / "me.faceaa").stat().st_mode & 0o777 == 0o600
+    assert is_private(tmp_path / "me.faceaa")
     assert {path.name for path in tmp_path.iterdir()} == {"me.jpg", "me.faceaa"}
 
 

@@ -11,10 +11,12 @@ from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import main
 from faceaa_fast.evaluation.extraction import face_vectors
 from faceaa_fast.media import write_video
+from testbed.platforms import WINDOWS
 from testbed.sessions import SESSIONS, hand_held, portraits
 from tests.cli.running import run
 
-PEOPLE = {"007": "collins.jpg", "=Zoë<b>": "hopper.jpg"}
+ZOE = "=Zoë&amp;" if WINDOWS else "=Zoë<b>"  # a formula and markup, as far as a folder can be
+PEOPLE = {"007": "collins.jpg", ZOE: "hopper.jpg"}
 QUICK = ["--methods", "ahisd,MSSRC", "--jobs", "1"]
 
 
@@ -61,7 +63,7 @@ def crops(tmp_path):
 
 
 def results(folder):
-    return json.loads((folder / "results.json").read_text())
+    return json.loads((folder / "results.json").read_text("utf-8"))
 
 
 def test_one_command_gives_the_three_tables_and_the_lock(videos, tmp_path, capsys):
@@ -86,11 +88,11 @@ def test_one_command_gives_the_three_tables_and_the_lock(videos, tmp_path, capsy
     assert [row["source"] for row in default] == ["replay", "replay", "sessions"]
     with (folder / "scores.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert {row["predicted"] for row in rows} == {"007", "'=Zoë<b>"}
+    assert {row["predicted"] for row in rows} == {"007", f"'{ZOE}"}
     for row in rows:
-        assert (float(row["score 007"]) > float(row["score =Zoë<b>"])) == (row["subject"] == "007")
+        assert (float(row["score 007"]) > float(row[f"score {ZOE}"])) == (row["subject"] == "007")
     for file in folder.iterdir():
-        assert str(tmp_path) not in file.read_text()
+        assert str(tmp_path) not in file.read_text("utf-8")
     page = (folder / "report.html").read_text(encoding="utf-8")
     lead = page[page.index("<h1>") : page.index("<nav>")]
     answer = ["Best method: AHISD on meen", "100.00%", "0.0 an hour", "Takeovers never locked"]
@@ -116,7 +118,7 @@ def test_local_and_dask_runs_agree(videos, tmp_path, no_plots):
     for name, options in {"here": [], "dask": ["--dask", "local"]}.items():
         assert main(["evaluate", "videos", "--no-cache", "-o", name, *QUICK, *options]) == 0
     for name in ("scores.json", "results.json"):
-        assert (tmp_path / "here" / name).read_text() == (tmp_path / "dask" / name).read_text()
+        assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "dask" / name).read_bytes()
     assert not (tmp_path / "cache").exists()
 
 
@@ -131,7 +133,7 @@ def test_a_copy_may_serve_another_session_but_not_another_person(videos, capsys,
     shutil.copy(videos / "007/1/popup.mp4", videos / "007/2/popup.mp4")
     assert main(["evaluate", "videos", *QUICK]) == 0
     capsys.readouterr()
-    shutil.copy(videos / "007/1/popup.mp4", videos / "=Zoë<b>/1/popup.mp4")
+    shutil.copy(videos / "007/1/popup.mp4", videos / ZOE / "1/popup.mp4")
     assert run(capsys, "evaluate", "videos", *QUICK).is_refusal("two subjects or sessions")
 
 

@@ -70,7 +70,7 @@ def test_a_report_replaces_an_earlier_report_and_nothing_else(watch, clips, tmp_
     report.write_text("")  # as mktemp leaves it
     assert watch(clips / "owner.mkv", "--report", report).status == 0
     watch(clips / "takeover.mkv", "--report", report)
-    assert "s: stranger" in report.read_text()
+    assert "s: stranger" in report.read_text("utf-8")
 
 
 @pytest.mark.parametrize("changed_meanwhile", [False, True])
@@ -171,7 +171,7 @@ def test_standard_input_is_watched_without_the_heavy_libraries(clips, tmp_path, 
         feed = {"input": file.read()} if piped else {"stdin": file}
         done = subprocess.run(words, capture_output=True, timeout=60, **feed)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert done.stdout.endswith(b"owner\n")
+    assert done.stdout.splitlines()[-1].endswith(b"owner")
 
 
 def test_the_libraries_get_no_threads_to_spin(clips, tmp_path):

@@ -12,6 +12,7 @@ import faceaa_fast as fa
 from faceaa_fast import _core, embedders
 from faceaa_fast.embedders import calibration
 from faceaa_fast.embedders.description import parse_description
+from testbed.platforms import needs_posix
 from testbed.samples import filmed
 from testbed.stand_ins import FIELDS, network, painted, portrait, saved_model
 from tests.cli.running import run
@@ -132,17 +133,21 @@ def test_weights_in_a_second_file_are_refused(tmp_path, monkeypatch):
 
 
 def test_missing_files_and_unknown_names_are_explained(tmp_path):
-    deep = tmp_path / ("x" * 250)
-    deep.mkdir()
     saved_model(tmp_path).with_suffix(".json").unlink()
     for name, cause in {
         "arcface": "unknown features",
         tmp_path / "other.onnx": "no such file",
         tmp_path / "my net.onnx": "my net.json: missing",
-        saved_model(deep): "at most 255 bytes",
     }.items():
         with pytest.raises(fa.InputError, match=cause):
             embedders.load(name)
+
+
+@needs_posix("paths past 260 characters by default")
+def test_a_path_too_long_for_a_template_is_refused(tmp_path):
+    (tmp_path / ("x" * 250)).mkdir()
+    with pytest.raises(fa.InputError, match="at most 255 bytes"):
+        embedders.load(saved_model(tmp_path / ("x" * 250)))
 
 
 def test_a_description_as_people_type_it_is_read(tmp_path):

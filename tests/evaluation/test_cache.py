@@ -1,6 +1,7 @@
 import numpy as np
 
 from faceaa_fast.evaluation.cache import FeatureCache
+from testbed.platforms import needs_posix
 
 
 def fetch(cache, calls, digest="a", **settings):
@@ -22,6 +23,7 @@ def test_only_new_content_or_new_settings_are_computed(tmp_path):
     assert calls == ["a", "b", "a"]
 
 
+@needs_posix("mode bits")
 def test_only_the_owner_can_read_it(tmp_path):
     fetch(FeatureCache(tmp_path / "cache"), [])
     assert [path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")] == [0, 0, 0]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from faceaa_fast import InputError, _core
+from testbed.platforms import WINDOWS
 
 
 def reference(samples, bits, limited, rotation, mirrored):
@@ -38,7 +39,11 @@ def test_an_android_plane_is_not_read_past_its_unpadded_last_row(instruction_set
     readable = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
     memory = np.frombuffer(mmap.mmap(-1, readable + mmap.PAGESIZE), np.uint8)
     guard = ctypes.c_void_p(memory.ctypes.data + readable)
-    assert ctypes.CDLL(None).mprotect(guard, mmap.PAGESIZE, 0) == 0
+    if WINDOWS:
+        no_access, before = 1, ctypes.byref(ctypes.c_ulong())
+        assert ctypes.windll.kernel32.VirtualProtect(guard, mmap.PAGESIZE, no_access, before)
+    else:
+        assert ctypes.CDLL(None).mprotect(guard, mmap.PAGESIZE, 0) == 0
     plane = memory[readable - size : readable]
     plane[:] = np.random.default_rng(0).integers(0, 256, size)
     rows = np.lib.stride_tricks.as_strided(plane, (height, width), (stride, 1))

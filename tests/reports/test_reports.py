@@ -41,7 +41,7 @@ def test_the_page_escapes_text_and_fetches_nothing(tmp_path):
     plot = plots.line_plot(HOSTILE, {HOSTILE: ([0, 1], [0, 1])})
     section = page.Section(HOSTILE, [HOSTILE, table, plot])
     page.write_page(tmp_path / "r.html", HOSTILE, [section], {HOSTILE: HOSTILE}, HOSTILE, [HOSTILE])
-    html = (tmp_path / "r.html").read_text()
+    html = (tmp_path / "r.html").read_text("utf-8")
     assert "<script" not in html
     assert "&lt;script&gt;" in html
     assert f"<dd>{np.__version__}</dd>" in html

@@ -14,7 +14,7 @@ def test_the_page_says_why_it_locked(tmp_path, later, words):
     evidence = np.where(times < 2, 20, later)
     decisions = (replay(times[:end], evidence[:end]) for end in range(1, 71))
     write_timeline(tmp_path / "t.html", decisions, "<clip>.mp4")
-    html = (tmp_path / "t.html").read_text()
+    html = (tmp_path / "t.html").read_text("utf-8")
     assert words in html
     assert "&lt;clip&gt;.mp4" in html
     assert "Liveness was not checked" in html

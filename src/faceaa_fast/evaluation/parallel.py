@@ -85,9 +85,9 @@ class Workers:
         self, task: Callable[..., Result], items: Sequence[Any], shared: Sequence[Any]
     ) -> Iterator[Result]:
         """Starts in this process, and calls for workers once the rest looks long enough to pay."""
-        start = time.monotonic()
+        start = time.perf_counter()
         for done, item in enumerate(items):
-            spent, left = time.monotonic() - start, len(items) - done
+            spent, left = time.perf_counter() - start, len(items) - done
             is_long = spent > START_SECONDS / 2 and spent * left > 2 * START_SECONDS * done
             if (is_long or self._started) and self.jobs > 1 and left > 1:
                 self._started = True  # joblib keeps its processes for the next call

@@ -1,5 +1,6 @@
 import unicodedata
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -62,7 +63,11 @@ SAME_AS_CLEAN = {
 
 @pytest.mark.parametrize("form", SAME_AS_CLEAN)
 def test_a_spreadsheets_habits_change_nothing(read, form):
-    assert read(SAME_AS_CLEAN[form]) == EXPECTED
+    # Where the file system ignores case, a path opens as it was typed, and keeps that spelling.
+    found = read(SAME_AS_CLEAN[form])
+    assert [(Path(name), *rest) for name, *rest in found] == [
+        (Path(name), *rest) for name, *rest in EXPECTED
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

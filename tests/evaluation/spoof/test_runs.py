@@ -134,7 +134,7 @@ def test_one_command_gives_the_table_and_the_plots(data, tmp_path, capsys):
     assert "15.16" in capsys.readouterr().out
     plots = {path.stem.removeprefix("figure") for path in tmp_path.glob("*.svg")}
     assert plots == {"det", "4", "5", "6", "6b", "7a", "7b", "8"}
-    assert "&lt;b&gt;Simulated" in (tmp_path / "report.html").read_text()
+    assert "&lt;b&gt;Simulated" in (tmp_path / "report.html").read_text("utf-8")
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     errors = {row["method"]: row["hter"] for row in results if row["per"] == "frame"}
     assert {row[0].name for row in presets.TABLE_1.values()} <= set(errors)
