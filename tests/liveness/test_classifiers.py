@@ -88,4 +88,16 @@ def test_passes_the_estimator_checks(classifier):
     if classifier is ChiSquare:
         reason = "a score is minus a distance, so the boundary is `threshold_` and not 0"
         excused = dict.fromkeys(["check_classifiers_train", "check_classifiers_classes"], reason)
+    if issubclass(classifier, SVM):
+        reason = "the kernel is float32, and BLAS rounds it by where a row falls in the batch"
+        names = ["check_methods_subset_invariance", "check_methods_sample_order_invariance"]
+        excused = dict.fromkeys(names, reason)
     check_estimator(classifier(), expected_failed_checks=excused)
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_a_score_does_not_depend_on_the_rest_of_its_batch(classifier):
+    model = classifier().fit(X[:200], Y[:200])
+    together = model.decision_function(X[:20])
+    alone = [model.decision_function(row[None])[0] for row in X[:20]]
+    np.testing.assert_allclose(alone, together, rtol=0, atol=1e-5 * np.ptp(together))
