@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from faceaa_fast._core import NEUTRAL_EVIDENCE
+from faceaa_fast._core import VERIFYING_EVIDENCE
 from faceaa_fast.evaluation.metrics import equal_error, error_rates, ranks, threshold_at_far
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.verifier import Verifier
@@ -192,7 +192,7 @@ def groups(data, method):
             continue
         own = scores[np.ix_(indices, indices)]
         genuine, impostor = own.diagonal(), own[~np.eye(len(own), dtype=bool)]
-        far, frr, _ = error_rates(genuine, impostor, NEUTRAL_EVIDENCE)
+        far, frr, _ = error_rates(genuine, impostor, VERIFYING_EVIDENCE)
         row(
             *(group.replace("_", " "), len(own), f"{equal_error(genuine, impostor).rate:.1%}"),
             f"{frr * genuine.size:.0f}",

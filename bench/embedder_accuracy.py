@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.accuracy import Vectors, groups, heading, read, row
 from faceaa_fast._base.images import as_gray
-from faceaa_fast._core import NEUTRAL_EVIDENCE
+from faceaa_fast._core import VERIFYING_EVIDENCE
 from faceaa_fast.evaluation.metrics import equal_error, threshold_at_far
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
@@ -54,8 +54,8 @@ def caltech(data, features):
         row(
             *(FORMS[kept], FORMS[shown], f"{equal_error(scores[same], scores[~same]).rate:.2%}"),
             (scores[same] < threshold_at_far(scores[~same], 0.002)).sum(),
-            (evidence[same] <= NEUTRAL_EVIDENCE).sum(),
-            (evidence[~same] > NEUTRAL_EVIDENCE).sum(),
+            (evidence[same] <= VERIFYING_EVIDENCE).sum(),
+            (evidence[~same] > VERIFYING_EVIDENCE).sum(),
         )
 
 

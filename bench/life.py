@@ -20,7 +20,7 @@ import faceaa_fast as fa
 from faceaa_fast._base.images import Pixels
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.tracker import find_face
-from faceaa_fast.session import DEFAULTS
+from faceaa_fast.settings import DEFAULTS
 from testbed.attacks import HOLDS, Camera, filmed, printed, troubled
 from testbed.footage import back_and_forth
 from testbed.people import caltech

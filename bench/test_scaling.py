@@ -17,7 +17,7 @@ from faceaa_fast.liveness import SVM
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
 from faceaa_fast.media import write_video
-from testbed.footage import back_and_forth
+from testbed.footage import looped
 
 RATE, SHORT_FRAMES = 25, 75
 PROGRAM = "from faceaa_fast.cli import main; sys.exit(main(sys.argv[1:]))"
@@ -54,7 +54,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads memory fr
 
 def save(path, frames, count):
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_video(path, back_and_forth(frames, count), RATE)
+    write_video(path, looped(frames, count), RATE)
 
 
 def fill(folder, clips, times):

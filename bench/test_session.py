@@ -13,7 +13,7 @@ from faceaa_fast.face.features import describer
 from faceaa_fast.liveness import LDA
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
-from testbed.footage import SHAPES, back_and_forth, gray_frames
+from testbed.footage import SHAPES, back_and_forth, gray_frames, renewed
 
 RATE, ROUND_FRAMES = 30, 300
 CLIPS = {"close-up": "clips/face/close-up-20s.mp4", "GRID": "grid/t04/lbbc2a.mpg"}
@@ -48,6 +48,7 @@ class Player:
 
     def __call__(self):
         for index, frame in itertools.islice(self.frames, ROUND_FRAMES):
+            renewed(frame, index)
             start = time.perf_counter()
             self.last = self.update(frame, index / RATE)
             self.durations.append(time.perf_counter() - start)
@@ -124,7 +125,7 @@ def test_a_million_frames(record, shared_data):
     for first in range(0, 1_000_000, 100_000):
         start = time.process_time()
         for index in range(first, first + 100_000):
-            decision = session.update(loop[index % len(loop)], index / RATE)
+            decision = session.update(renewed(loop[index % len(loop)], index), index / RATE)
         rounds.append((time.process_time() - start) * 10)
         peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
     record(

@@ -3,6 +3,7 @@
 The clip is real footage rescaled to 720p and looped. FACEAA_BENCH_MINUTES=60 gives the full hour.
 """
 
+import math
 import os
 import subprocess
 import sys
@@ -20,10 +21,11 @@ import faceaa_fast as fa
 from faceaa_fast.desktop.watcher import Watcher
 from faceaa_fast.media import write_video
 from faceaa_fast.media.cameras import Camera
-from testbed.footage import back_and_forth, filled
+from testbed.footage import back_and_forth, filled, noisy, renewed
 
 RATE = 30
 LOOP_FRAMES = 300
+FILE_LOOPS = 7  # a frame that comes again within a minute is taken for a dead camera
 FIRST_FRAME = 220  # a blink comes soon after, without which the session would lock
 # Both sides get one core, and so one decoder thread. Each prints its peak memory in kB.
 PRELUDE = """
@@ -57,7 +59,8 @@ def images(shared_data):
 def folder(images, tmp_path_factory):
     folder = tmp_path_factory.mktemp("watch")
     fa.enroll(images[:RATE]).save(folder / "me.faceaa")
-    write_video(folder / "loop.mp4", images, RATE)
+    unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
+    write_video(folder / "loop.mp4", unique, RATE)
     write_video(folder / "one.mp4", images[:1], RATE)
     return folder
 
@@ -78,14 +81,14 @@ def looped(folder, loops):
 
 
 def test_against_decoding_alone(compare, folder):
-    clip = looped(folder, 6)
+    clip = looped(folder, 1)
     compare(
-        "faceaa watch, a minute of 720p, start-up included",
+        "faceaa watch, 70 s of 720p, start-up included",
         lambda: peak_megabytes(WATCH, folder / "me.faceaa", clip),
         "decoding alone",
         lambda: peak_megabytes(DECODE, clip),
         target=0.77,  # within 1.3 times
-        items=6 * LOOP_FRAMES,
+        items=FILE_LOOPS * LOOP_FRAMES,
         rounds=3,
     )
 
@@ -117,12 +120,12 @@ def test_memory_is_flat(record, folder):
     minutes = int(os.environ.get("FACEAA_BENCH_MINUTES", 3))
     short, long = (
         peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, loops))
-        for loops in (2, 6 * minutes)
+        for loops in (1, math.ceil(6 * minutes / FILE_LOOPS))
     )
     record(
         f"faceaa watch, peak memory over {minutes} min of 720p",
         f"{long:.0f} MB",
-        f"over 20 s: {short:.0f} MB",
+        f"over 70 s: {short:.0f} MB",
         "",
         "target 200 MB",
     )
@@ -142,7 +145,7 @@ def test_share_of_a_core_on_a_camera(record, folder, images, monkeypatch):
             return True
 
         def retrieve(self):
-            return True, grays[self.index % LOOP_FRAMES]
+            return True, renewed(grays[self.index % LOOP_FRAMES], self.index)
 
         isOpened = release = grab
 

@@ -35,3 +35,29 @@ def back_and_forth(frames, count):
     """`count` frames of a clip played forwards and backwards."""
     loop = [*frames, *frames[-2:0:-1]]
     return [loop[index % len(loop)] for index in range(count)]
+
+
+@cache
+def _noise():
+    return np.random.default_rng(0).integers(0, 4, 1 << 23, np.uint8)
+
+
+def noisy(frame, seed):
+    """A grey or colour array, or a Frame's luma, with the sensor noise that this seed gives."""
+    pixels = getattr(frame, "gray", frame)
+    start = seed * 7919 % (_noise().size - pixels.size)
+    return cv2.add(pixels, _noise()[start : start + pixels.size].reshape(pixels.shape))
+
+
+def looped(frames, count, step=1):
+    """Yields every `step`-th of `back_and_forth`, never twice the same: that is a dead camera."""
+    for index, frame in enumerate(back_and_forth(frames, count)):
+        if index % step == 0:
+            yield noisy(frame, index) if index >= len(frames) else frame
+
+
+def renewed(frame, index):
+    """The same array with `index` written down its left edge. It makes a looped frame fresh at next
+    to no cost, for the speed benchmarks."""
+    frame[:, :4].T[:] = np.frombuffer(np.uint32(index).tobytes(), np.uint8)[:, None]
+    return frame

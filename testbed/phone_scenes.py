@@ -13,7 +13,7 @@ from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
 from faceaa_fast.recognition import Eigenfaces
-from testbed.footage import back_and_forth
+from testbed.footage import looped
 
 FPS = 25
 SIZE = (256, 192)
@@ -58,8 +58,8 @@ def real_scenes(data):
     photo = [np.roll(owner[0], shake, (0, 1)).clip(0, 252) for shake in shakes]
     return Scenes(
         timed(owner[:FPS]),
-        timed(back_and_forth(owner[FPS:], 4 * FPS)),
-        timed(owner[FPS:60] + back_and_forth(stranger, 5 * FPS)),
+        timed(looped(owner[FPS:], 4 * FPS)),
+        timed(owner[FPS:60] + list(looped(stranger, 5 * FPS))),
         timed([frame + random.integers(3, size=frame.shape, dtype=np.uint8) for frame in photo]),
     )
 

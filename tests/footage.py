@@ -8,7 +8,7 @@ import numpy as np
 import faceaa_fast as fa
 from faceaa_fast._base.files import BUNDLED
 from testbed.conditions import HEIGHT, WIDTH, clip, placed
-from testbed.footage import back_and_forth
+from testbed.footage import looped
 from testbed.people import gray_and_box
 
 OWNER, STRANGER = "collins", "hopper"
@@ -27,7 +27,7 @@ def _distinct(name, condition, share):
 
 def held(name, count, condition="normal", share=None):
     """Grey frames of a hand-held still."""
-    return back_and_forth(_distinct(name, condition, share)[0], count)
+    return list(looped(_distinct(name, condition, share)[0], count))
 
 
 def true_box(name, condition="normal", share=None):
@@ -36,7 +36,7 @@ def true_box(name, condition="normal", share=None):
 
 def empty(count):
     noise = np.random.default_rng(0).integers(100, 104, (2, HEIGHT, WIDTH), np.uint8)
-    return back_and_forth(list(noise), count)
+    return list(looped(list(noise), count))
 
 
 def side_by_side(left, left_side, right, right_side, count):
@@ -46,7 +46,7 @@ def side_by_side(left, left_side, right, right_side, count):
         frame = placed(*portrait(left), (170 + shake, 240), left_side, 0)[0]
         frame[:, 340:] = placed(*portrait(right), (490, 240 + shake), right_side, 0)[0][:, 340:]
         frames.append(frame)
-    return back_and_forth(frames, count)
+    return list(looped(frames, count))
 
 
 def in_colour(gray):

@@ -89,7 +89,7 @@ def test_other_files_are_refused_by_name(tmp_path):
     huge = tmp_path / "huge.faceaa"
     with huge.open("wb") as file:
         file.truncate(1 << 28)
-    with pytest.raises(fa.InputError, match=r"huge\.faceaa: larger than the limit"):
+    with pytest.raises(fa.InputError, match=r"huge\.faceaa: .*larger than the limit"):
         fa.Template.load(huge)
     with pytest.raises(fa.InputError, match=r"collins\.jpg: not a usable template"):
         fa.Template.load(PORTRAITS[OWNER])

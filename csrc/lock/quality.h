@@ -3,18 +3,17 @@
 #define FACEAA_QUALITY_H
 
 #include "base/base.h"
+#include "lock/policy.h"
 
 /* 0 at `poor`, 1 at `good`, and linear between. */
 static inline float faceaa_ramp(float value, float poor, float good) {
     return clamp_float((value - poor) / (good - poor), 0, 1);
 }
 
-/* From 0 to 1. It falls for a face that is turned far, mostly out of frame, or barely a face.
- * Nine in ten LFW training photos are past every `good` end. */
+/* From 0 to 1. It falls for a face that is turned far, mostly out of frame, or barely a face. */
 static inline float faceaa_quality(const faceaa_sighting *sighting) {
-    return faceaa_ramp(sighting->turn, 0.23f, 0.12f) *
-           faceaa_ramp(sighting->visible, 0.45f, 0.65f) *
-           faceaa_ramp(sighting->face.confidence, 0.6f, 0.92f);
+    return faceaa_ramp(sighting->turn, TURN_RAMP) * faceaa_ramp(sighting->visible, VISIBLE_RAMP) *
+           faceaa_ramp(sighting->face.confidence, CONFIDENCE_RAMP);
 }
 
 /* Whether it is under the smallest window, which is a share of the shorter side or pixels. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lock/chain.h"
+#include "owner/chain.h"
 #include "lock/quality.h"
 #include "detect/search.h"
 #include "owner/template.h"
@@ -23,8 +23,8 @@ enum {
 #define SMALL_PIXELS 80.0f
 /* The log-likelihood ratios at which two groups of views are one person: about what a session asks,
  * without and with a chain of like views between them. */
-#define SAME_PERSON_EVIDENCE (TRUST_NEUTRAL_EVIDENCE - 1)
-#define CHAINED_EVIDENCE (TRUST_NEUTRAL_EVIDENCE - TRUST_CHAINED_BENEFIT)
+#define SAME_PERSON_EVIDENCE 1.5f
+#define CHAINED_EVIDENCE -3.5f
 
 typedef struct {
     faceaa_place place;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lock/settings.h"
 #include "problem.h"
 
 #define NEWEST_VERSION 1
@@ -188,19 +189,15 @@ faceaa_describer faceaa_bundle_describer(const faceaa_bundle *bundle, faceaa_fea
 static faceaa_status read_settings(faceaa_bundle *bundle) {
     size_t name_bytes;
     const char *name = texts_of(&bundle->manifest, "features_name", &name_bytes);
-    const float *rule = faceaa_pack_exact(&bundle->manifest, "rule", FACEAA_F32, 5);
-    const int32_t *choices = faceaa_pack_exact(&bundle->manifest, "choices", FACEAA_I32, 3);
+    const float *rule =
+        faceaa_pack_exact(&bundle->manifest, "rule", FACEAA_F32, NUMBER_SETTING_COUNT);
+    const int32_t *choices =
+        faceaa_pack_exact(&bundle->manifest, "choices", FACEAA_I32, 1 + SWITCH_SETTING_COUNT);
     if (!name || name_bytes > FACEAA_MAX_FEATURES_NAME || !rule || !choices ||
         !has_features(bundle, choices[0]))
         return FACEAA_ERROR_DAMAGED;
     bundle->features = (faceaa_features)choices[0];
-    bundle->settings = (faceaa_session_settings){.absent_seconds = rule[0],
-                                                 .first_life_seconds = rule[1],
-                                                 .life_seconds = rule[2],
-                                                 .threshold = rule[3],
-                                                 .min_window = rule[4],
-                                                 .liveness = choices[1] != 0,
-                                                 .learn = choices[2] != 0};
+    bundle->settings = faceaa_settings_from(rule, choices + 1);
     bundle->models = bundle->enrolment_models =
         (faceaa_models){bundle->cascade, bundle->landmarker,
                         faceaa_bundle_describer(bundle, bundle->features), name};

@@ -192,7 +192,9 @@ static faceaa_decision without_owner(double time) {
                              .reason = FACEAA_REASON_UNVERIFIED,
                              .deadline = time,
                              .next_frame_time = time,
-                             .evidence = NAN};
+                             .evidence = NAN,
+                             .pending = FACEAA_REASON_UNVERIFIED,
+                             .person = FACEAA_NOBODY};
 }
 
 faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *camera,

@@ -9,14 +9,16 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Each name is imported at first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Decision": "session",
+    "Decision": "decision",
     "Face": "_core",
     "FaceTracker": "face.tracker",
     "Frame": "media",
     "HaarDetector": "face.detector",
     "InputError": "_base.errors",
     "LANDMARK_NAMES": "face.landmarks",
+    "Reason": "decision",
     "Session": "session",
+    "State": "decision",
     "Template": "template",
     "describe": "face.features",
     "enroll": "enrolment",
@@ -32,8 +34,10 @@ if TYPE_CHECKING:
     from faceaa_fast._base.errors import InputError as InputError
     from faceaa_fast._base.model_files import load_model as load_model
     from faceaa_fast._base.model_files import save_model as save_model
-    from faceaa_fast._core import Decision as Decision
     from faceaa_fast._core import Face as Face
+    from faceaa_fast.decision import Decision as Decision
+    from faceaa_fast.decision import Reason as Reason
+    from faceaa_fast.decision import State as State
     from faceaa_fast.enrolment import enroll as enroll
     from faceaa_fast.face.crops import equalized_crop as equalized_crop
     from faceaa_fast.face.detector import HaarDetector as HaarDetector

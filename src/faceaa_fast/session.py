@@ -1,100 +1,204 @@
 """The continuous decision. The rule itself is in the C core; docs/decision.md explains it."""
 
-import math
+import os
 import threading
-from typing import Any
+import weakref
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_colour, as_gray
-from faceaa_fast._core import Decision
+from faceaa_fast.decision import Decision, decision_from
 from faceaa_fast.face.features import models
-from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window, frame_time
+from faceaa_fast.face.tracker import frame_time
+from faceaa_fast.record import Record
+from faceaa_fast.settings import DEFAULTS, core_settings
 from faceaa_fast.template import Template
 
-__all__ = ["Decision", "Session"]
-
-DEFAULTS = _core.SESSION_DEFAULTS
-
-
-def core_settings(**changes: float) -> dict[str, float]:
-    for name, value in changes.items():
-        if not math.isfinite(value):
-            raise InputError(f"{name} must be a finite number; got {value}")
-        if name.endswith("_seconds") and value <= 0:
-            raise InputError(f"{name} must be above 0; got {value}")
-    return {**DEFAULTS, **changes}
+_sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
 
 
 class Session:
-    """Decides, frame by frame, whether the live owner still holds the device.
+    """Decides, frame by frame, whether a live owner still holds the device.
 
-    Its methods may be called from several threads, so a timer can `tick` while a camera hangs.
+    Any thread or signal handler may call it, so a timer can `tick` while a camera hangs. It cannot
+    be copied. It goes on working after a fork, unless another thread was in the middle of a frame:
+    then it raises RuntimeError.
 
-    liveness: require signs of life, the first within `first_life_seconds` and each later one
-        within `life_seconds`. Turn it off only for footage made from stills.
-    spoof_model: a model from `faceaa spoof train`, or its path.
-    features: describe the template's crops by these features, rather than by its own.
-    absent_seconds: how long it stays unlocked without evidence for the owner.
-    threshold: taken off every log-likelihood ratio, so higher is stricter.
-    min_window: the smallest face of the ordinary search; see FaceTracker.
-    learn: follow the owner into new light, for this session only. It needs liveness.
+    Parameters
+    ----------
+    template : Template or list of Template
+        The owner, or up to eight people who share the device.
+    liveness : bool
+        Ask for signs of life. Turn it off only for footage made from stills.
+    spoof_model : estimator or path, optional
+        A model from ``faceaa spoof train``.
+    features : str or path, optional
+        Describe the templates' crops by these features, and not by the first template's.
+    absent_seconds : float
+        Lock after this long with no evidence for an owner.
+    threshold : float
+        Taken off every log-likelihood ratio, so higher is stricter.
+    min_window : float or int
+        The smallest face of the ordinary search; see `FaceTracker`.
+    learn : bool
+        Follow an owner into new light, for this session only. It needs liveness.
+    first_life_seconds : float
+        Lock if the first sign of life takes this long.
+    life_seconds : float
+        Lock after this long with no further sign of life.
+    record : bool
+        Keep every observation for `record`. The memory that this takes grows until `reset`.
+
+    Examples
+    --------
+    >>> import faceaa_fast as fa
+    >>> from faceaa_fast.demo.render import clip
+    >>> session = fa.Session(fa.enroll([frame for frame, _ in clip("collins", 0.1)]))
+    >>> for frame, time in clip("collins", seconds=2, fps=15):
+    ...     decision = session.update(frame, time)
+    >>> decision.state
+    'owner'
+    >>> session.tick(60).reason
+    'camera'
     """
 
     def __init__(
         self,
-        template: Template,
-        liveness: bool = True,
+        template: Template | Sequence[Template],
+        liveness: bool = DEFAULTS["liveness"],
         spoof_model: Any = None,
         features: StrPath | None = None,
         absent_seconds: float = DEFAULTS["absent_seconds"],
-        threshold: float = 0.0,
-        min_window: float = DEFAULT_MIN_WINDOW,
-        learn: bool = True,
+        threshold: float = DEFAULTS["threshold"],
+        min_window: float = DEFAULTS["min_window"],
+        learn: bool = DEFAULTS["learn"],
         first_life_seconds: float = DEFAULTS["first_life_seconds"],
         life_seconds: float = DEFAULTS["life_seconds"],
+        *,
+        record: bool = False,
     ) -> None:
-        if not isinstance(template, Template):
-            raise TypeError("a session needs a Template, from enroll or Template.load")
-        settings = core_settings(
-            absent_seconds=absent_seconds,
-            first_life_seconds=first_life_seconds,
-            life_seconds=life_seconds,
-            threshold=threshold,
-            min_window=core_window(min_window),
-            liveness=bool(liveness),
-            learn=bool(learn),
-        )
+        given = locals()
+        settings = core_settings(**{name: given[name] for name in DEFAULTS})
+        owners = list(template) if isinstance(template, Sequence) else [template]
+        if not all(isinstance(owner, Template) for owner in owners):
+            raise TypeError("a session needs a Template, from enroll or Template.load, or a list")
+        if not 1 <= len(owners) <= _core.MAX_OWNERS:
+            raise InputError(
+                f"a session takes 1 to {_core.MAX_OWNERS} templates; got {len(owners)}"
+            )
         spoof = None
         if spoof_model is not None:
             from faceaa_fast.liveness.spoof import spoof_check
 
             spoof = spoof_check(spoof_model)
         life = bundled_model("life.bin", _core.LifeModel) if liveness else None
-        chosen = models(features or template.features)
-        self._core = _core.Session(chosen, template.core, settings, life, spoof)
-        self._lock = threading.Lock()
+        self._features, self._owner_count = features or owners[0].features, len(owners)
+        self._core = _core.Session(
+            models(self._features), [owner.core for owner in owners], settings, life, spoof, record
+        )
+        # A signal handler runs on a thread that may hold the lock already.
+        self._lock = threading.RLock()
+        self._is_torn = False
+        _sessions.add(self)
 
     def update(self, image: Any, time: float | None = None) -> Decision:
-        """Looks at a grey array, a BGR array or a Frame, taken at `time` in seconds."""
+        """Looks at one frame.
+
+        Parameters
+        ----------
+        image : ndarray of uint8, shape (h, w) or (h, w, 3), or Frame
+            Grey or BGR, and upright.
+        time : float, optional
+            When it was taken, in seconds. A Frame has its own.
+
+        Returns
+        -------
+        Decision
+        """
         gray, time = as_gray(image), frame_time(image, time)
-        with self._lock:
+        with self._turn():
             colour = as_colour(image) if self._core.wants_colour(time) else None
-            return self._core.update(gray, colour, time)
+            return decision_from(self._core.update(gray, colour, time))
 
     def tick(self, time: float) -> Decision:
-        """Time has passed with no frame."""
-        with self._lock:
-            return self._core.tick(time)
+        """Lets time pass with no frame. Call it from a timer, so that a hung camera locks.
 
-    def reset(self) -> None:
-        """The host has unlocked again. Both clocks start anew at the next update or tick."""
-        with self._lock:
-            self._core.reset()
+        Parameters
+        ----------
+        time : float
+            In seconds, on the clock of the frames.
 
-    def learned_template(self) -> Template:
-        """The enrolled template with the looks learned so far, to save if the user asks."""
-        with self._lock:
-            return Template(self._core.learned_template())
+        Returns
+        -------
+        Decision
+        """
+        with self._turn():
+            return decision_from(self._core.tick(time))
+
+    def reset(self, vouched: bool = False) -> None:
+        """Starts afresh. Both clocks start at the next update or tick; learned looks are kept.
+
+        Parameters
+        ----------
+        vouched : bool
+            The system has just authenticated whoever is there. The first clear face of the next
+            five seconds is then trusted beside the owners, in memory, until the next reset.
+        """
+        with self._turn():
+            self._core.reset(vouched)
+
+    def learned_template(self, person: int = 0) -> Template:
+        """Gives an owner's template with the looks learned so far, to save if the user asks.
+
+        Parameters
+        ----------
+        person : int
+            That owner's place among the session's templates.
+
+        Returns
+        -------
+        Template
+        """
+        if not 0 <= person < self._owner_count:
+            raise InputError(f"person must be from 0 to {self._owner_count - 1}; got {person}")
+        with self._turn():
+            return Template(self._core.learned_template(person))
+
+    def record(self) -> Record:
+        """Gives what was observed since the last reset, in a session made with ``record=True``.
+
+        Returns
+        -------
+        Record
+            Its replay gives this session's decisions again. A replay starts with no learned looks.
+        """
+        with self._turn():
+            if self._core.observations is None:
+                raise InputError("this session keeps no record; make it with record=True")
+            return Record.of(list(self._core.observations), self._features)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Session cannot be copied or pickled; make another from the Template")
+
+    def _turn(self) -> threading.RLock:
+        if self._is_torn:
+            raise RuntimeError("the process forked in the middle of a frame; make a new Session")
+        return self._lock
+
+    def _after_fork(self) -> None:
+        """The thread that held the lock, or that was in the core, is not in this process."""
+        self._lock = threading.RLock()
+        self._is_torn = self._core.busy
+
+
+def _mend_sessions() -> None:
+    for session in _sessions:
+        session._after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_mend_sessions)

@@ -9,8 +9,9 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core
+from faceaa_fast.demo.render import clip
 from testbed.platforms import WINDOWS, as_typed, python_words
-from testbed.samples import OWNER, STRANGER, footage, picture, save_video
+from testbed.samples import OWNER, STRANGER, filmed, footage, picture, save_video
 from tests.cli.running import noting_reason, owner_template, run, saved_template
 
 
@@ -61,6 +62,34 @@ def test_settings_reach_the_session(watch, clips, tmp_path):
     outcome = watch(save_video(tmp_path / "wall.mkv", wall), "--absent-seconds", "2")
     assert outcome.ending == (1, "locked", "absent")
     assert outcome.lines[-1]["time"] == pytest.approx(2, abs=0.11)
+
+
+@pytest.mark.parametrize("flag", ["--first-life-seconds", "--life-seconds"])
+def test_the_life_clocks_have_flags(capsys, tmp_path, flag):
+    blinking = [
+        frame for frame, _ in clip(OWNER, 1.5, 10, (200, 200), live=flag == "--life-seconds")
+    ]
+    video = save_video(
+        tmp_path / "clip.mkv", blinking + [filmed(blinking[-1], n) for n in range(30)]
+    )
+    lines = run(capsys, "watch", saved_template(tmp_path), video, flag, "2", "--json").lines
+    assert (lines[-1]["reason"], lines[-1]["pending"]) == ("spoof", "spoof")
+    assert (
+        lines[-1]["deadline"] == 2 if flag != "--life-seconds" else 2 < lines[-1]["deadline"] < 3.5
+    )
+
+
+@pytest.mark.skipif(WINDOWS, reason="a child cannot be started with its outputs closed")
+def test_it_locks_with_its_outputs_closed(clips, tmp_path):
+    words = [sys.executable, "-m", "faceaa_fast", "watch", saved_template(tmp_path)]
+    words += [clips / "takeover.mkv", "--on-lock", noting_reason(tmp_path / "locks")]
+    assert subprocess.run(words, preexec_fn=lambda: os.closerange(1, 3), timeout=60).returncode == 1
+    assert (tmp_path / "locks").read_text() == "stranger\n"
+
+
+def test_a_camera_on_its_side_can_be_turned(watch, tmp_path):
+    video = save_video(tmp_path / "side.mkv", [np.rot90(frame) for frame in footage(OWNER, 5)])
+    assert [watch(video, "--rotate", degrees).status for degrees in ("0", "90")] == [1, 0]
 
 
 def test_a_report_replaces_an_earlier_report_and_nothing_else(watch, clips, tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from testbed.footage import noisy
 from testbed.platforms import WINDOWS, needs_fifos, needs_signals, needs_stand_by
 from testbed.samples import OWNER, STRANGER, footage, plug_in, save_video, unlit, wait_until
 from tests.cli.running import noting_reason, run, saved_template
@@ -21,7 +22,8 @@ HANG_UP = pytest.param(SIGHUP, 129, ["error"], marks=needs_signals)
 
 
 def playing(frames, seconds):
-    return frames[round(seconds * 20) % len(frames)]
+    index = round(seconds * 20)
+    return noisy(frames[index % len(frames)], index)
 
 
 def send(number):

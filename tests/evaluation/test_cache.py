@@ -1,6 +1,7 @@
 import numpy as np
+import pytest
 
-from faceaa_fast.evaluation.cache import FeatureCache
+from faceaa_fast.evaluation.cache import FeatureCache, code_digest
 from testbed.platforms import needs_posix
 
 
@@ -47,3 +48,8 @@ def test_a_folder_that_cannot_be_written_costs_only_the_caching(tmp_path, capsys
     (tmp_path / "file").touch()
     fetch(FeatureCache(tmp_path / "file" / "cache"), [])
     assert "not cached" in capsys.readouterr().err
+
+
+def test_a_pattern_of_code_that_matches_nothing_is_an_error():
+    with pytest.raises(LookupError, match=r"moved\.py matches no file"):
+        code_digest("session.py", "moved.py")

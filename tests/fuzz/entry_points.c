@@ -152,7 +152,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         case 8: use_on_a_face(input, &frame); break;
         case 9: use_upright(input, &frame); break;
         case 10: use_scan(input, &frame.gray); break;
-        case 11: faceaa_session_reset(session), locked = 0; break;
+        case 11:
+            (choice & 0x20 ? faceaa_session_reset_vouched : faceaa_session_reset)(session);
+            locked = 0;
+            break;
         case 12: finish(enrolment); break;
         case 13:
         case 14:
@@ -167,6 +170,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
             REQUIRE(decision.deadline <= decision.time + settings.absent_seconds);
             REQUIRE(decision.state == FACEAA_STATE_LOCKED ||
                     (!locked && decision.time < decision.deadline));
+            REQUIRE(decision.pending && (!decision.reason || decision.pending == decision.reason));
             REQUIRE(decision.suspicion >= 0 && decision.suspicion <= 1);
             locked = decision.state == FACEAA_STATE_LOCKED;
         }

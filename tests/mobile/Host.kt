@@ -44,6 +44,7 @@ fun main(words: Array<String>) {
     val luma = frames[0].luma
     for (bad in listOf(Frame(luma, width, height + 1, stride), Frame(ByteBuffer.allocate(width * height), width, height)))
         check(runner.update(bad, 100.0).status == Status.ARGUMENT)
+    check(runner.tick(109.0).pending == Reason.CAMERA)
     check(runner.tick(110.0).reason == Reason.CAMERA)
     runner.close()
     runner.close()

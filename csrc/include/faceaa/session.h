@@ -4,6 +4,7 @@
 
 #include "lbp.h"
 #include "life.h"
+#include "settings.h"
 #include "template.h"
 
 typedef enum {
@@ -27,6 +28,9 @@ const char *faceaa_reason_name(faceaa_reason reason); /* "" for none */
 
 enum { FACEAA_CHECKED_IDENTITY = 1, FACEAA_CHECKED_LIFE = 2, FACEAA_CHECKED_SPOOF = 4 };
 
+#define FACEAA_MAX_OWNERS 8
+enum { FACEAA_NOBODY = -1, FACEAA_GUEST = -2 };
+
 typedef struct {
     double time;
     faceaa_state state;
@@ -39,19 +43,9 @@ typedef struct {
     unsigned signs;         /* the signs of life accepted on this frame */
     int32_t has_face, other_count;
     faceaa_face face;
+    faceaa_reason pending; /* why it locks at the deadline, if the view stays as it is */
+    int32_t person; /* in the state `owner`, an owner's place or FACEAA_GUEST; else FACEAA_NOBODY */
 } faceaa_decision;
-
-typedef struct {
-    float absent_seconds;     /* the identity clock */
-    float first_life_seconds; /* the life clock, from the start */
-    float life_seconds;       /* the life clock, from a sign */
-    float threshold;          /* taken off every log-likelihood ratio: higher is stricter */
-    float min_window;
-    int32_t liveness; /* run the life clock */
-    int32_t learn;    /* learn new looks, for this session only; needs liveness */
-} faceaa_session_settings;
-
-faceaa_session_settings faceaa_session_defaults(void);
 
 typedef struct faceaa_session faceaa_session;
 
@@ -61,6 +55,8 @@ faceaa_status faceaa_session_create(const faceaa_models *models, const faceaa_te
                                     const faceaa_session_settings *settings,
                                     const faceaa_life_model *life, faceaa_spoof *spoof,
                                     faceaa_session **session);
+/* Copies the template of one more person who shares the device. The first owner's place is 0. */
+faceaa_status faceaa_session_add_owner(faceaa_session *session, const faceaa_template *owner);
 void faceaa_session_free(faceaa_session *session);
 
 /* Both clocks start at the first update or tick. A failed update earns no trust, but its time
@@ -71,11 +67,17 @@ faceaa_status faceaa_session_update(faceaa_session *session, const faceaa_frame 
 void faceaa_session_tick(faceaa_session *session, double time, faceaa_decision *decision);
 /* The host has unlocked again. The clocks start anew at the next update or tick. */
 void faceaa_session_reset(faceaa_session *session);
+/* The same, after the system has authenticated whoever is there. The first clear face of the next
+ * five seconds is trusted as a guest until the next reset, so tick at once. */
+void faceaa_session_reset_vouched(faceaa_session *session);
 
 /* Whether the describer could run, in colour, on a frame at this time. */
 int faceaa_session_wants_colour(const faceaa_session *session, double time);
-/* The enrolled template with the looks learned so far. */
+/* The first owner's template, with the looks learned so far. */
 faceaa_status faceaa_session_learned_template(const faceaa_session *session,
                                               faceaa_template **owner);
+/* The same for the owner at this place. */
+faceaa_status faceaa_session_learned_template_of(const faceaa_session *session, int32_t person,
+                                                 faceaa_template **owner);
 
 #endif

@@ -113,6 +113,15 @@ cdef class Face:
         """Stays the same for as long as the face is followed without a break."""
         return self.face.track
 
+    def __reduce__(self):
+        return Face, (self.box, self.landmarks.tolist(), self.confidence, self.track)
+
+    def __eq__(self, other):
+        return isinstance(other, Face) and self.__reduce__() == other.__reduce__()
+
+    def __hash__(self):
+        return hash((self.box, self.track))
+
     def __repr__(self):
         return f"Face(box={self.box}, confidence={self.confidence:.2f}, track={self.track})"
 

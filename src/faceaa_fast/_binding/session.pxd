@@ -10,6 +10,8 @@ from faceaa_fast._binding.tracker cimport faceaa_landmarker, faceaa_sighting
 cdef extern from "faceaa.h" nogil:
     enum:
         FACEAA_MAX_CROPS
+        FACEAA_MAX_OWNERS
+        FACEAA_GUEST
 
     ctypedef struct faceaa_template
     ctypedef struct faceaa_enrolment
@@ -42,15 +44,14 @@ cdef extern from "faceaa.h" nogil:
     ctypedef struct faceaa_decision:
         double time, deadline, next_frame_time
         faceaa_state state
-        faceaa_reason reason
+        faceaa_reason reason, pending
         float evidence, suspicion
         unsigned checked, signs
-        int32_t has_face, other_count
+        int32_t has_face, other_count, person
         faceaa_face face
 
     ctypedef struct faceaa_session_settings:
-        float absent_seconds, first_life_seconds, life_seconds, threshold, min_window
-        int32_t liveness, learn
+        float absent_seconds
 
     faceaa_status faceaa_template_load(const void *, size_t, faceaa_template **)
     faceaa_status faceaa_template_save(const faceaa_template *, void *, size_t, size_t *)
@@ -68,19 +69,19 @@ cdef extern from "faceaa.h" nogil:
     faceaa_status faceaa_enrolment_finish(faceaa_enrolment *, faceaa_template **,
                                           faceaa_enrolment_report *)
 
-    const char *faceaa_state_name(faceaa_state)
-    const char *faceaa_reason_name(faceaa_reason)
-    faceaa_session_settings faceaa_session_defaults()
     faceaa_status faceaa_session_create(const faceaa_models *, const faceaa_template *,
                                         const faceaa_session_settings *, const faceaa_life_model *,
                                         faceaa_spoof *, faceaa_session **)
+    faceaa_status faceaa_session_add_owner(faceaa_session *, const faceaa_template *)
     void faceaa_session_free(faceaa_session *)
     faceaa_status faceaa_session_update(faceaa_session *, const faceaa_frame *, double,
                                         faceaa_decision *)
     void faceaa_session_tick(faceaa_session *, double, faceaa_decision *)
     void faceaa_session_reset(faceaa_session *)
+    void faceaa_session_reset_vouched(faceaa_session *)
     int faceaa_session_wants_colour(const faceaa_session *, double)
-    faceaa_status faceaa_session_learned_template(const faceaa_session *, faceaa_template **)
+    faceaa_status faceaa_session_learned_template_of(const faceaa_session *, int32_t,
+                                                     faceaa_template **)
 
 
 cdef extern from "describe/verifier.h" nogil:
@@ -89,10 +90,3 @@ cdef extern from "describe/verifier.h" nogil:
 
     void faceaa_verifier_init(faceaa_verifier *, const faceaa_describer *, const float *, int)
     float faceaa_verifier_evidence(const faceaa_verifier *, const float *)
-
-
-cdef extern from "lock/trust.h" nogil:
-    const float TRUST_NEUTRAL_EVIDENCE
-
-    void faceaa_trust_replay(const faceaa_session_settings *, const double *, const float *, size_t,
-                             faceaa_decision *)

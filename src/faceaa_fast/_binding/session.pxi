@@ -1,116 +1,102 @@
-from libc.math cimport isnan
+from libc.math cimport INFINITY, NAN, fmax
+from libc.stdlib cimport calloc
 
-NEUTRAL_EVIDENCE = TRUST_NEUTRAL_EVIDENCE
-SESSION_DEFAULTS = faceaa_session_defaults()
-cdef list STATE_NAMES = [
-    faceaa_state_name(<faceaa_state><int>code).decode() for code in range(FACEAA_STATE_LOCKED + 1)
+from faceaa_fast._binding.lock cimport *
+
+MAX_OWNERS = FACEAA_MAX_OWNERS
+GUEST = FACEAA_GUEST
+VERIFYING_EVIDENCE = DOUBTFUL_EVIDENCE
+SETTINGS = [
+    (
+        faceaa_settings[place].name.decode(),
+        (float if place < NUMBER_SETTING_COUNT else bool)(faceaa_settings[place].usual),
+        faceaa_settings[place].meaning.decode(),
+    )
+    for place in range(SETTING_COUNT)
 ]
-cdef list REASON_NAMES = [
-    faceaa_reason_name(<faceaa_reason><int>code).decode() or None
-    for code in range(FACEAA_REASON_CAMERA + 1)
-]
 
 
-cdef tuple named_bits(unsigned bits, tuple names):
-    return tuple([name for place, name in enumerate(names) if bits >> place & 1])
+cdef faceaa_session_settings settings_of(dict named) except *:
+    values = [named[name] for name, _, _ in SETTINGS]
+    cdef const float[::1] numbers = np.array(values[:NUMBER_SETTING_COUNT], np.float32)
+    cdef const int32_t[::1] switches = np.array(values[NUMBER_SETTING_COUNT:], np.int32)
+    cdef faceaa_session_settings settings = faceaa_settings_from(&numbers[0], &switches[0])
+    if not faceaa_settings_are_sound(&settings):
+        check(FACEAA_ERROR_ARGUMENT)
+    return settings
 
 
-cdef class Decision:
-    """What a session makes of one moment. docs/decision.md describes each field."""
+# The layouts of faceaa_fast.record.OBSERVATION and faceaa_fast.decision.VERDICT.
+cdef packed struct observation_row:
+    double time
+    int32_t view
+    float likeness, quality, distant_size
+    uint32_t signs
+    int32_t spoof, vector
 
-    cdef faceaa_decision decision
 
-    @property
-    def time(self):
-        return self.decision.time
+cdef packed struct verdict_row:
+    double time
+    int32_t state, reason, pending
+    double deadline, next_frame_time
+    float evidence, suspicion
+    uint32_t signs
+    int32_t person
 
-    @property
-    def state(self):
-        return STATE_NAMES[<int>self.decision.state]
 
-    @property
-    def reason(self):
-        return REASON_NAMES[<int>self.decision.reason]
+cdef tuple decision_values(const faceaa_decision *made):
+    """A verdict's fields, and then the checks, the face and the number of other faces."""
+    return (
+        made.time, <int>made.state, <int>made.reason, <int>made.pending, made.deadline,
+        made.next_frame_time, made.evidence, made.suspicion, made.signs, made.person,
+        made.checked, wrap_face(&made.face) if made.has_face else None, made.other_count,
+    )
 
-    @property
-    def deadline(self):
-        return self.decision.deadline
 
-    @property
-    def next_frame_time(self):
-        return self.decision.next_frame_time
-
-    @property
-    def evidence(self):
-        return None if isnan(self.decision.evidence) else self.decision.evidence
-
-    @property
-    def suspicion(self):
-        return self.decision.suspicion
-
-    @property
-    def checked(self):
-        return named_bits(self.decision.checked, ("identity", "life", "spoof"))
-
-    @property
-    def signs(self):
-        return named_bits(self.decision.signs, ("blink", "mouth", "gaze"))
-
-    @property
-    def face(self):
-        return wrap_face(&self.decision.face) if self.decision.has_face else None
-
-    @property
-    def others(self):
-        return self.decision.other_count
-
-    def as_dict(self):
-        """Plain values, fit for JSON."""
-        face, evidence = self.face, self.evidence
-        return {
-            "time": round(self.time, 6),
-            "state": self.state,
-            "reason": self.reason,
-            "deadline": round(self.deadline, 6),
-            "checked": list(self.checked),
-            "evidence": None if evidence is None else round(evidence, 2),
-            "suspicion": round(self.suspicion, 3),
-            "box": None if face is None else list(face.box),
-            "others": self.others,
-        }
-
-    def __repr__(self):
-        return (
-            f"Decision(time={self.time:.3f}, state={self.state!r}, reason={self.reason!r}, "
-            f"deadline={self.deadline:.3f})"
-        )
+cdef tuple observation_values(const faceaa_observation *seen, const float *vector, int dimension):
+    """An observation's fields, with the bytes of its vector or None in place of the row."""
+    return (
+        seen.time, seen.view, seen.likeness, seen.quality, seen.distant_size, seen.signs,
+        seen.spoof, (<const char *>vector)[:dimension * sizeof(float)] if vector else None,
+    )
 
 
 cdef class Session:
-    """Not for two threads at once; faceaa_fast.Session holds the lock."""
+    """Not for two threads at once; faceaa_fast.Session holds the lock.
+
+    A signal handler may call it in the middle of an update, from inside a plugged-in model."""
 
     cdef faceaa_session *session
     cdef Models models
     cdef LifeModel life
     cdef SpoofCheck spoof
+    cdef readonly bint busy
+    cdef readonly list observations  # since the last reset, or None if none are kept
+    cdef object deferred_reset
 
     def __cinit__(
         self,
         Models models not None,
-        Template template not None,
-        faceaa_session_settings settings,
+        list templates not None,
+        dict settings not None,
         LifeModel life,
         SpoofCheck spoof,
+        bint record=False,
     ):
+        cdef faceaa_session_settings chosen = settings_of(settings)
+        cdef Template owner = <Template?>templates[0] if templates else Template.__new__(Template)
         self.models, self.life, self.spoof = models, life, spoof
+        self.observations = [] if record else None
         models.describer.check_described(faceaa_session_create(
             &models.models,
-            template.owner,
-            &settings,
+            owner.owner,
+            &chosen,
             NULL if life is None else life.model,
             NULL if spoof is None else spoof.check,
             &self.session,
         ))
+        for owner in templates[1:]:
+            models.describer.check_described(faceaa_session_add_owner(self.session, owner.owner))
 
     def __dealloc__(self):
         faceaa_session_free(self.session)
@@ -120,38 +106,153 @@ cdef class Session:
 
     def update(self, gray, colour, double time):
         cdef faceaa_frame frame = borrow_frame(gray, colour)
-        cdef Decision result = Decision.__new__(Decision)
+        cdef faceaa_decision decision
+        cdef faceaa_observation seen
+        cdef const float *vector
         cdef faceaa_status status
+        if self.busy:  # the observer is at work on another frame, so only the time can count
+            return self.tick(time)
+        self.busy = True
         with nogil:
-            status = faceaa_session_update(self.session, &frame, time, &result.decision)
+            status = faceaa_session_observe(self.session, &frame, time, &decision, &seen, &vector)
+        self.busy = False
+        if self.observations is not None:
+            dimension = self.models.models.describer.dimension
+            self.observations.append(observation_values(&seen, vector, dimension))
+        if self.deferred_reset is not None:
+            self.reset(self.deferred_reset)
         if status != FACEAA_OK:
             if self.spoof is not None:
                 self.spoof.raise_failure()
             self.models.describer.check_described(status)
-        return result
+        return decision_values(&decision)
 
     def tick(self, double time):
-        cdef Decision result = Decision.__new__(Decision)
-        faceaa_session_tick(self.session, time, &result.decision)
-        return result
+        cdef faceaa_decision decision
+        faceaa_session_tick(self.session, time, &decision)
+        if self.observations is not None:
+            self.observations.append((time, VIEW_NOTHING, 0, 0, 0, 0, 0, None))
+        return decision_values(&decision)
 
-    def reset(self):
-        faceaa_session_reset(self.session)
+    def reset(self, bint vouched):
+        self.deferred_reset = vouched if self.busy else None
+        if self.busy:
+            return
+        if vouched:
+            faceaa_session_reset_vouched(self.session)
+        else:
+            faceaa_session_reset(self.session)
+        if self.observations is not None:
+            self.observations = []
 
-    def learned_template(self):
+    def learned_template(self, int32_t person):
         cdef Template made = Template.__new__(Template)
-        check(faceaa_session_learned_template(self.session, &made.owner))
+        check(faceaa_session_learned_template_of(self.session, person, &made.owner))
         return made
 
 
+cdef class Observer:
+    """Observes as a session does, but for no owner: it describes a face at each of its turns."""
+
+    cdef faceaa_observer *observer
+    cdef Models models
+    cdef double now
+
+    def __cinit__(self, Models models not None, dict settings not None):
+        cdef faceaa_session_settings chosen = settings_of(settings)
+        self.models, self.now = models, -INFINITY
+        self.observer = <faceaa_observer *>calloc(1, sizeof(faceaa_observer))
+        if not self.observer:
+            raise MemoryError()
+        check(faceaa_observer_open(self.observer, &models.models, &chosen, NULL, NULL))
+        faceaa_observer_reset(self.observer)
+
+    def __dealloc__(self):
+        if self.observer:
+            faceaa_observer_close(self.observer)
+        free(self.observer)
+
+    def wants_colour(self, double time):
+        return self.models.describer.wants_colour and bool(
+            faceaa_observer_may_describe(self.observer, time)
+        )
+
+    def observe(self, gray, colour, double time):
+        cdef faceaa_frame frame = borrow_frame(gray, colour)
+        cdef faceaa_observation seen
+        cdef const float *vector = NULL
+        cdef faceaa_status status = FACEAA_OK
+        with nogil:
+            seen = faceaa_observer_receive(self.observer, &frame.gray, time, self.now)
+            self.now = fmax(self.now, seen.time)
+            if seen.view == VIEW_EMPTY:
+                status = faceaa_observer_inspect(self.observer, &frame, NULL, &seen, &vector)
+        self.models.describer.check_described(status)
+        return observation_values(&seen, vector, self.models.models.describer.dimension)
+
+
+def enrolled_of(Template template not None, Models models not None):
+    """The vectors of a template under these models, and the median size of its faces."""
+    if faceaa_template_summarise(template.owner).fingerprint != models.describer.fingerprint:
+        template = template.derive(models)
+    return template.vectors, faceaa_median_face_size(template.owner)
+
+
 def replay(
-    faceaa_session_settings settings,
-    const double[::1] times not None,
-    const float[::1] evidence not None,
+    Describer describer,
+    list owners not None,
+    dict settings not None,
+    bint vouched,
+    const observation_row[::1] rows not None,
+    const float[:, ::1] vectors not None,
+    verdict_row[::1] verdicts not None,
+    bint until_lock,
 ):
-    if times.shape[0] != evidence.shape[0] or not times.shape[0]:
-        raise InputError("a replay needs at least one time, and one piece of evidence for each")
-    cdef Decision result = Decision.__new__(Decision)
+    """Fills `verdicts`, and gives how many. With no describer, a vector is the bare evidence."""
+    cdef faceaa_session_settings chosen = settings_of(settings)
+    cdef Scratch memory = Scratch(sizeof(faceaa_judge))
+    cdef faceaa_judge *judge = <faceaa_judge *>memset(memory.memory, 0, sizeof(faceaa_judge))
+    cdef int dimension = 1 if describer is None else describer.describer.dimension
+    cdef const float[:, ::1] enrolled
+    cdef Py_ssize_t index
+    for enrolled, face_size in owners if describer is not None else ():
+        if not enrolled.shape[0] or enrolled.shape[1] != dimension:
+            raise InputError("an owner's vectors are not of these features")
+        check(faceaa_gallery_add_owner(
+            &judge.gallery, &describer.describer, &enrolled[0, 0], enrolled.shape[0], face_size
+        ))
+    if vectors.shape[1] != dimension or verdicts.shape[0] < rows.shape[0]:
+        raise InputError(f"these features need vectors of {dimension} values")
+    for index in range(rows.shape[0]):
+        if rows[index].vector >= vectors.shape[0]:
+            raise InputError(f"observation {index} names a vector that the record lacks")
+
+    cdef faceaa_feed feed = faceaa_feed_start()
+    cdef faceaa_observation seen, timed
+    cdef faceaa_decision made
+    cdef observation_row row
+    cdef Py_ssize_t count = 0
     with nogil:
-        faceaa_trust_replay(&settings, &times[0], &evidence[0], times.shape[0], &result.decision)
-    return result
+        faceaa_judge_reset(judge, &chosen, vouched)
+        while count < rows.shape[0]:
+            row = rows[count]
+            seen = faceaa_observation(
+                row.time, row.view, row.likeness, row.quality, row.distant_size, row.signs, row.spoof
+            )
+            if seen.view >= VIEW_EMPTY:  # a record may have been spliced, or written by hand
+                timed = faceaa_feed_judge(
+                    &feed, faceaa_delivery(seen.time, NAN, 0), judge.rule.now, chosen.absent_seconds
+                )
+                if timed.view != VIEW_EMPTY:
+                    seen = timed
+            faceaa_judge_observe(
+                judge, &seen, &vectors[row.vector, 0] if row.vector >= 0 else NULL, &made
+            )
+            verdicts[count] = verdict_row(
+                made.time, made.state, made.reason, made.pending, made.deadline,
+                made.next_frame_time, made.evidence, made.suspicion, made.signs, made.person,
+            )
+            count += 1
+            if until_lock and made.reason:
+                break
+    return count

@@ -32,6 +32,9 @@ cdef class Template:
     def __dealloc__(self):
         faceaa_template_free(self.owner)
 
+    def __reduce__(self):
+        return Template, (self.to_bytes(),)
+
     def to_bytes(self):
         cdef size_t size
         check(faceaa_template_save(self.owner, NULL, 0, &size))

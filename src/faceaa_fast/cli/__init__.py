@@ -66,7 +66,18 @@ def explain(error: Exception) -> str:
     return " ".join(text.splitlines())
 
 
+def fill_closed_streams() -> None:
+    """A service manager may start us with none. The next file opened would take that number."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
+
+
 def main(words: Sequence[str] | None = None) -> int:
+    fill_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     try:

@@ -12,7 +12,8 @@ from faceaa_fast._base.images import Pixels, as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.media import Frame, read_frames, write_video
-from faceaa_fast.session import DEFAULTS, Session
+from faceaa_fast.session import Session
+from faceaa_fast.settings import DEFAULTS
 
 OWNER, STRANGER = "collins", "hopper"
 WIDTH, HEIGHT = SIZE = 640, 480

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from faceaa_fast.cli import options
+from faceaa_fast.cli import settings
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.template import Template
 
@@ -14,8 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="FOLDER", help="new, empty, or an earlier bundle")
     add("--model", metavar="FILE", help="also export a recogniser from `faceaa train`")
     add("--template", metavar="FILE", help="ship this owner; a phone can also enrol by itself")
-    options.add_lock_rule(parser, "the template's, or builtin")
-    add("--no-learn", action="store_true", help="do not adapt to the owner's new looks")
+    settings.add_lock_rule(parser, "the template's, or builtin")
     add("--fixed-batch", action="store_true", help="graphs take one sample, as accelerators want")
 
 
@@ -27,12 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.spoof_model,
         template,
         arguments.features,
-        liveness=not arguments.no_liveness,
-        learn=not arguments.no_learn,
-        absent_seconds=arguments.absent_seconds,
-        threshold=arguments.threshold,
-        min_window=arguments.min_window,
         fixed_batch=arguments.fixed_batch,
+        **settings.chosen(arguments),
     )
     size = sum(Path(arguments.output, name).stat().st_size for name in contents["sha256"])
     print(f"{arguments.output}: a bundle of {size / 1e6:.1f} MB, {contents['features']} features")

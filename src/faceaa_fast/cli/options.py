@@ -5,7 +5,6 @@ import math
 from pathlib import Path
 
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._core import SESSION_DEFAULTS
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.media import expand
 from faceaa_fast.media.frame import ROTATIONS
@@ -81,21 +80,3 @@ def add_features(parser: argparse.ArgumentParser, default: str) -> None:
         type=feature_name,
         help=f"{FEATURE_NAMES} (default: {default})",
     )
-
-
-def add_lock_rule(parser: argparse.ArgumentParser, default_features: str) -> None:
-    """What decides a lock, on this machine or in a bundle."""
-    add = parser.add_argument
-    liveness = parser.add_mutually_exclusive_group().add_argument
-    liveness("--spoof-model", metavar="FILE", help="also use a model from `faceaa spoof train`")
-    liveness("--no-liveness", action="store_true", help="identity alone: a photo will pass")
-    add_features(parser, default_features)
-    add("--threshold", type=finite, default=0.0, help="higher is stricter (default: 0)")
-    add(
-        "--absent-seconds",
-        type=positive,
-        default=SESSION_DEFAULTS["absent_seconds"],
-        metavar="SECONDS",
-        help="lock after this long with no evidence for the owner (default: %(default)g)",
-    )
-    add_min_window(parser)

@@ -12,13 +12,14 @@ from pathlib import Path
 from faceaa_fast import media
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import check_writable, exclusively, is_replaceable
-from faceaa_fast.cli import options
+from faceaa_fast.cli import options, settings
+from faceaa_fast.decision import Decision
 from faceaa_fast.desktop.command_words import command_words
 from faceaa_fast.desktop.history import History
 from faceaa_fast.desktop.lock_command import Guard
 from faceaa_fast.desktop.watcher import LiveSource, Watcher
 from faceaa_fast.media.reading import STILLS_PER_SECOND, frames_with_progress
-from faceaa_fast.session import Decision, Session
+from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
 REPORT_MARK = "<figcaption>Trust over time</figcaption>"
@@ -34,16 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--on-lock", metavar="COMMAND", help="run this, without a shell, on a lock or an error")
     add("--once", action="store_true", help="exit at the first lock; do not wait for SIGUSR1")
     add("--report", metavar="FILE.html", help="write a timeline of the decisions at the end")
-    options.add_lock_rule(parser, "the template's")
+    learning = settings.add_lock_rule(parser, "the template's")
     add(
         "--fps",
         type=options.positive,
         default=STILLS_PER_SECOND,
         help="the rate at which a folder's photos are played (default: %(default)g)",
     )
-    learning = parser.add_mutually_exclusive_group().add_argument
-    learning("--no-learn", action="store_true", help="do not adapt to the owner's new looks")
-    learning("--save-learned", action="store_true", help="store those looks in FILE at the end")
+    options.add_rotate(parser)
+    saving = "store the owner's new looks in FILE at the end"
+    learning.add_argument("--save-learned", action="store_true", help=saving)
     parser.epilog = "Exits 0 if it ends in `owner`, 1 in any other state, and 2 on bad input."
 
 
@@ -105,20 +106,16 @@ def run(arguments: argparse.Namespace) -> int:
 def watch(arguments: argparse.Namespace, outputs: Outputs) -> None:
     if arguments.report:
         check_report_path(arguments.report)
-    if arguments.save_learned and arguments.no_liveness:
+    if arguments.save_learned and not arguments.liveness:
         raise InputError("--save-learned: looks are learned only while liveness is checked")
     if arguments.save_learned:
         check_writable(arguments.template)
     template = Template.load(arguments.template)
     session = Session(
         template,
-        liveness=not arguments.no_liveness,
         spoof_model=arguments.spoof_model,
         features=arguments.features,
-        absent_seconds=arguments.absent_seconds,
-        threshold=arguments.threshold,
-        min_window=arguments.min_window,
-        learn=not arguments.no_learn,
+        **settings.chosen(arguments),
     )
     watcher = Watcher(session, outputs.observe, outputs.warn)
     try:
@@ -131,12 +128,14 @@ def watch(arguments: argparse.Namespace, outputs: Outputs) -> None:
 
 
 def feed(watcher: Watcher, arguments: argparse.Namespace) -> None:
-    if live := open_live(arguments.source):
+    if live := open_live(arguments.source, arguments.rotate):
         once = arguments.once or not hasattr(signal, "SIGUSR1")  # nothing could resume it
         with closing(live):
             watcher.follow(live, once=once, lock_at_end=bool(arguments.on_lock))
     else:
-        watcher.replay(frames_with_progress(arguments.source, "watching", arguments.fps))
+        watcher.replay(
+            frames_with_progress(arguments.source, "watching", arguments.fps, arguments.rotate)
+        )
 
 
 def finish(
@@ -153,15 +152,15 @@ def finish(
         write_timeline(arguments.report, outputs.history.decisions, arguments.source)
 
 
-def open_live(source: str) -> LiveSource | None:
+def open_live(source: str, rotate: int) -> LiveSource | None:
     if media.is_camera(source):
         from faceaa_fast.media.cameras import Camera
 
-        return Camera(source)
+        return Camera(source, rotate)
     if media.is_stream(source):
         from faceaa_fast.media.streams import Stream
 
-        return Stream(source)
+        return Stream(source, rotate)
     return None
 
 

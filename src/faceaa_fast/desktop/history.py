@@ -1,6 +1,6 @@
 """The decisions of a watch of any length, in bounded memory."""
 
-from faceaa_fast.session import Decision
+from faceaa_fast.decision import Decision
 
 MAX_DECISIONS = 4000  # about two to each pixel across a report
 

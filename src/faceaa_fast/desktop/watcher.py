@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from faceaa_fast._base.errors import InputError
+from faceaa_fast.decision import Decision
 from faceaa_fast.media import Frame, is_photo
-from faceaa_fast.session import Decision, Session
+from faceaa_fast.session import Session
 
 TICK_SECONDS = 0.25  # how late a lock or a signal can be noticed while no frame comes
 

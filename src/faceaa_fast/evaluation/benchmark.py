@@ -15,8 +15,8 @@ from faceaa_fast.evaluation.identification.methods import (
     settings_text,
 )
 from faceaa_fast.evaluation.lock import figures as lock
+from faceaa_fast.evaluation.lock.replay import LockStudy
 from faceaa_fast.evaluation.lock.runs import can_be_footage
-from faceaa_fast.evaluation.lock.sessions import RealSessions
 from faceaa_fast.evaluation.own_code import as_list
 from faceaa_fast.evaluation.parallel import Workers, open_workers
 from faceaa_fast.evaluation.protocols import CLIP_SECONDS
@@ -36,7 +36,7 @@ def _locks(
     workers: Workers,
 ) -> list[lock.LockResults]:
     return [
-        lock.measure(RealSessions(study, name, extraction, store, workers), thresholds)
+        lock.measure(LockStudy(study, name, extraction, store, workers), thresholds)
         for name in features
     ]
 

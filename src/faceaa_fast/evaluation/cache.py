@@ -44,7 +44,13 @@ def key_of(*values: Any) -> str:
 @cache
 def code_digest(*patterns: str) -> str:
     """Of the package's own files that match, so that no entry outlives the code that made it."""
-    files = sorted(file for pattern in patterns for file in BUNDLED.parent.glob(pattern))
+    files = []
+    for pattern in patterns:
+        if not (matches := sorted(BUNDLED.parent.glob(pattern))):
+            raise LookupError(
+                f"{pattern} matches no file of the package, so a cache could go stale"
+            )
+        files += matches
     return key_of(*map(content_digest, files))
 
 

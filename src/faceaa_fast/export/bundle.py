@@ -25,13 +25,12 @@ from faceaa_fast.export.folder import (
 from faceaa_fast.export.golden import golden_clip
 from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, describer
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window
-from faceaa_fast.session import core_settings
+from faceaa_fast.settings import NUMBERS, SWITCHES, core_settings
 from faceaa_fast.template import Template
 
 BUILT_IN_MODELS = ("cascade.bin", "landmarks.bin", "life.bin", "descriptor.bin")
 # In the order of the runner's faceaa_features.
 FEATURE_CODES = (BUILTIN, *PIXEL_FEATURES, "embedder", "unknown")
-RULE = ("absent_seconds", "first_life_seconds", "life_seconds", "threshold", "min_window")
 
 
 def _texts(*texts: str) -> NDArray[np.uint8]:
@@ -129,26 +128,15 @@ def write_bundle(
     template: Template | None = None,
     features: StrPath | None = None,
     *,
-    liveness: bool = True,
-    learn: bool = True,
-    min_window: float = DEFAULT_MIN_WINDOW,
     fixed_batch: bool = False,
-    **changes: float,
+    **changes: Any,
 ) -> dict[str, Any]:
     """Writes the bundle once its graphs have passed the parity check, and gives its contents.json.
 
     `model` is a recogniser and `spoof_model` a spoof model, or the path of one. With a `template`
-    the bundle holds pictures of its owner. The settings are those of `Session`, with its
-    `threshold` and its three clocks in `changes`."""
-    if unknown := changes.keys() - RULE:
-        raise TypeError(f"write_bundle() got an unexpected keyword argument {min(unknown)!r}")
+    the bundle holds pictures of its owner. `changes` are settings of `Session`."""
+    settings = core_settings(**changes)
     check_folder(folder, template is not None)
-    settings = core_settings(min_window=core_window(min_window), **changes)
-    settings |= {"liveness": bool(liveness), "learn": bool(learn)}
-    with np.errstate(over="ignore"):
-        rule = np.array([settings[name] for name in RULE], np.float32)
-    if not np.isfinite(rule).all() or not rule[:3].all():
-        raise InputError("a setting is too large or too small for a phone's 32-bit floats")
     features = features or (template.features if template else BUILTIN)
     name = os.fspath(getattr(describer(features), "name", features))
 
@@ -156,8 +144,10 @@ def write_bundle(
     bundle.parts = {file: (BUNDLED / file).read_bytes() for file in BUILT_IN_MODELS}
     bundle.contents = {"version": VERSION, "features": name, "settings": settings}
     bundle.manifest = {
-        "rule": rule,
-        "choices": np.array([bundle.add_features(features), liveness, learn], np.int32),
+        "rule": np.array([settings[name] for name in NUMBERS], np.float32),
+        "choices": np.array(
+            [bundle.add_features(features), *map(settings.get, SWITCHES)], np.int32
+        ),
         "features_name": _texts(name),
     }
     for given, role, add in (

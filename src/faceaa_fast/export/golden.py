@@ -8,18 +8,16 @@ from numpy.typing import NDArray
 from faceaa_fast import _core
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_gray
+from faceaa_fast.decision import REASONS, STATES, Decision
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels
 from faceaa_fast.face.features import models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.liveness.lbp import LBPTop
-from faceaa_fast.session import Decision, Session
+from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
 SIZE = (160, 160)  # the face is then just over the smallest that LBP-TOP takes
-# In the order of faceaa_state and faceaa_reason.
-STATES = ("unsure", "owner", "absent", "locked")
-REASONS = (None, "stranger", "spoof", "absent", "unverified", "camera")
 
 
 def _values(decision: Decision) -> list[float]:

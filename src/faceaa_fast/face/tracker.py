@@ -13,7 +13,7 @@ from faceaa_fast._core import Face
 from faceaa_fast.face.cascade import load_cascade
 from faceaa_fast.face.landmarks import landmarker
 
-DEFAULT_MIN_WINDOW = 0.25
+DEFAULT_MIN_WINDOW: float = next(usual for name, usual, _ in _core.SETTINGS if name == "min_window")
 
 
 def core_window(min_window: float) -> float:

@@ -13,7 +13,7 @@ from faceaa_fast.reports.plots import COLOURS, draw
 from faceaa_fast.reports.tables import Table, number
 
 if TYPE_CHECKING:
-    from faceaa_fast.session import Decision
+    from faceaa_fast.decision import Decision
 
 STATE_COLOURS = {"owner": "#44aa77", "unsure": "#ddaa33", "absent": "#aab0b8", "locked": "#bb3344"}
 WHY_LOCKED = {

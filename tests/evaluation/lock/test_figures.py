@@ -4,30 +4,9 @@ import numpy as np
 import pytest
 
 from faceaa_fast.evaluation.lock import figures as lock
-from faceaa_fast.evaluation.lock import replay as lock_replay
 from faceaa_fast.evaluation.lock.runs import Runs
-from faceaa_fast.verifier import replay
 
-LEAD = np.full(lock_replay.LEAD_TIMES.size, 20.0)
 THRESHOLDS = (-1.0, 0.0, 1.0)
-
-
-def steady(seconds, evidence):
-    times = np.arange(seconds * 10) / 10
-    return times, np.full(times.size, float(evidence))
-
-
-def test_false_locks_are_counted_with_an_unlock_after_each():
-    assert lock_replay.count_locks(*steady(35, 20), 0) == 0
-    assert lock_replay.count_locks(*steady(35, np.nan), 0) == 3
-
-
-def test_a_takeover_is_timed_from_the_cut_even_on_short_footage():
-    alone = replay(*steady(30, -20)).deadline
-    lax, usual = lock_replay.seconds_to_lock(LEAD, *steady(1, -20), 1, [-40, 0])
-    assert lax == np.inf
-    assert usual == pytest.approx(alone, abs=0.35)
-    assert lock_replay.seconds_to_lock(LEAD, *steady(1, np.nan), 1, [0]) == [pytest.approx(9.9)]
 
 
 def replays(people, false_locks, seconds):
@@ -39,22 +18,13 @@ def replays(people, false_locks, seconds):
     )
 
 
-def suggest(people, false_locks, seconds, real_seconds=None):
-    def really(among, thresholds):
-        columns = [THRESHOLDS.index(threshold) for threshold in thresholds]
-        delays = real_seconds or seconds
-        pairs = [(a, True, b, np.take(delays(a, b), columns)) for a, b in permutations(among, 2)]
-        return Runs.of(thresholds, [], pairs)
-
-    names = list(map(str, range(people)))
-    return lock.suggest(replays(people, false_locks, seconds), names, really)
+def suggest(people, false_locks, seconds):
+    return lock.suggest(replays(people, false_locks, seconds), list(map(str, range(people))))
 
 
-def test_a_threshold_that_only_the_replay_locks_at_is_not_suggested():
-    found = suggest(36, lambda _: [0, 1, 2], lambda a, b: [2, 2, 2], lambda a, b: [np.inf, 2, 2])
-    assert (found.threshold, found.meets_aims) == (0, True)
-    found = suggest(36, lambda _: [0, 1, 2], lambda a, b: [2, 2, 2], lambda a, b: [6, 6, 6])
-    assert (found.threshold, found.meets_aims) == (-1, False)
+def test_a_threshold_that_nobody_would_put_up_with_comes_last():
+    found = suggest(6, lambda _: [0, 0, 9], lambda a, b: [5, 5, 2])
+    assert (found.threshold, found.meets_aims) == (0, False)
 
 
 def test_strangers_who_are_never_locked_out_count_in_the_centiles():
@@ -64,10 +34,10 @@ def test_strangers_who_are_never_locked_out_count_in_the_centiles():
     assert found.never_locked.value == 0.25
 
 
-def test_locking_strangers_out_comes_before_false_locks():
-    found = suggest(6, lambda _: [0, 0, 9], lambda a, b: [np.inf, np.inf, 2])
+def test_locking_strangers_out_comes_before_a_few_false_locks():
+    found = suggest(6, lambda _: [0, 0, 1], lambda a, b: [np.inf, np.inf, 2])
     assert (found.threshold, found.meets_aims) == (1, True)
-    assert not suggest(6, lambda _: [0, 0, 9], lambda a, b: [np.inf, 9, 8]).meets_aims
+    assert not suggest(6, lambda _: [0, 0, 1], lambda a, b: [np.inf, 9, 8]).meets_aims
 
 
 @pytest.mark.parametrize(("people", "threshold"), [(34, 0), (36, -1)])

@@ -31,6 +31,8 @@ public struct Decision {
     public let time: Double
     public let state: State
     public let reason: Reason?
+    /// Why it locks at the deadline, if the view stays as it is.
+    public let pending: Reason
     /// When it locks if nothing more is seen; once locked, when it did.
     public let deadline: Double
     /// Frames before this may be skipped.
@@ -48,6 +50,7 @@ public struct Decision {
         time = made.time
         state = State(rawValue: String(cString: faceaa_state_name(made.state))) ?? .locked
         reason = Reason(rawValue: String(cString: faceaa_reason_name(made.reason)))
+        pending = Reason(rawValue: String(cString: faceaa_reason_name(made.pending))) ?? .unverified
         deadline = made.deadline
         nextFrameTime = made.next_frame_time
         suspicion = made.suspicion

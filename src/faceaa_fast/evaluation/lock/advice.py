@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from faceaa_fast.evaluation.lock import figures as lock
-from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults, Suggestion
+from faceaa_fast.evaluation.lock.figures import (
+    MOST_FALSE_LOCKS_PER_HOUR,
+    LockFigures,
+    LockResults,
+    Suggestion,
+)
 
-# Past these, an owner would turn the lock off, or could not rely on it. Both are our judgement.
-MOST_FALSE_LOCKS_PER_HOUR = 2.0
-MOST_NEVER_LOCKED = 0.05
+MOST_NEVER_LOCKED = 0.05  # with more, an owner could not rely on the lock; our judgement
 LIMITS = (
     f"{MOST_FALSE_LOCKS_PER_HOUR:g} false locks an hour and {MOST_NEVER_LOCKED:.0%} of takeovers "
     "never locked"

@@ -1,25 +1,22 @@
-"""The product as a lock: its figures, and the threshold that they suggest.
+"""The product as a lock: its figures, and the threshold that they suggest."""
 
-A quick replay tries every threshold. It is kinder to the lock than a session, which gives a face
-that once passed the benefit of the doubt. So real sessions settle and report the suggested one."""
-
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from faceaa_fast.evaluation import metrics
-from faceaa_fast.evaluation.lock.replay import frame_error, replay_study
+from faceaa_fast.evaluation.lock.replay import LockStudy, frame_error
 from faceaa_fast.evaluation.lock.runs import Runs
-from faceaa_fast.evaluation.lock.sessions import RealSessions
 from faceaa_fast.evaluation.metrics import Estimate
+from faceaa_fast.settings import DEFAULTS
 
-DEFAULT_THRESHOLD = 0.0
+DEFAULT_THRESHOLD = DEFAULTS["threshold"]
 THRESHOLDS = (-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0)
 # The product's own aims for takeovers.
 NEVER_LOCKED_AIM = 0.01
 SLOW_LOCK_AIM_SECONDS = 3.0
+MOST_FALSE_LOCKS_PER_HOUR = 2.0  # with more, an owner would turn the lock off; our judgement
 # By the rule of three, it takes 300 ordered pairs, or 18 people, to show a share under 1%.
 PEOPLE_TO_LOOSEN = 18
 
@@ -39,17 +36,17 @@ class LockFigures(NamedTuple):
 
 class Suggestion(NamedTuple):
     threshold: float
-    meets_aims: bool  # in real sessions, on the people who chose it
+    meets_aims: bool  # on the people who chose it
     chosen_on: list[str]
     reported_on: list[str]
 
 
 class LockResults(NamedTuple):
     features: str
-    sweeps: dict[str, list[LockFigures]]  # replayed: by CONDITIONS, over everyone
+    sweeps: dict[str, list[LockFigures]]  # by CONDITIONS, over everyone
     frame_errors: dict[str, Estimate]
     suggestion: Suggestion | None
-    # Real sessions at the default threshold and the suggested one, on those who did not choose it.
+    # At the default threshold and the suggested one, on those who did not choose it.
     held_out: list[LockFigures]
     refused: list[str]  # recordings from which `enroll` makes no template
 
@@ -88,56 +85,46 @@ def _shortfalls(runs: Runs, column: int) -> tuple[float, float]:
     )
 
 
-def suggest(
-    replays: Runs, names: Sequence[str], really: Callable[[list[int], Sequence[float]], Runs]
-) -> Suggestion | None:
+def suggest(runs: Runs, names: Sequence[str]) -> Suggestion | None:
     """A threshold chosen on half of the people, who are neither owner nor stranger in the rest.
 
-    Of those whose replay meets the aims for takeovers, or comes nearest, it has the fewest false
-    locks and then lies nearest to the default. Where the takeovers that `really` runs leave too
-    many strangers unlocked, it gives way to the first stricter one that leaves fewest."""
-    people = np.random.default_rng(0).permutation(np.unique(replays.owners["owner"])).tolist()
+    Thresholds with tolerably few false locks come first. Of those that meet the aims for takeovers,
+    or come nearest, it has the fewest false locks and then lies nearest to the default."""
+    people = np.random.default_rng(0).permutation(np.unique(runs.owners["owner"])).tolist()
     chosen_on, reported_on = sorted(people[::2]), sorted(people[1::2])
-    choosing, thresholds = replays.among(chosen_on), replays.thresholds
-    if not choosing or not replays.among(reported_on):
+    choosing, thresholds = runs.among(chosen_on), runs.thresholds
+    if not choosing or not runs.among(reported_on):
         return None
 
     def demerits(column: int) -> tuple[float, ...]:
+        false_locks = choosing.owners["false_locks"][:, column].sum()
         return (
+            false_locks > MOST_FALSE_LOCKS_PER_HOUR * choosing.owners["hours"].sum(),
             *_shortfalls(choosing, column),
-            choosing.owners["false_locks"][:, column].sum(),
+            false_locks,
             abs(thresholds[column] - DEFAULT_THRESHOLD),
             -thresholds[column],
         )
 
     loosest = 0 if len(chosen_on) >= PEOPLE_TO_LOOSEN else thresholds.index(DEFAULT_THRESHOLD)
     best = min(range(loosest, len(thresholds)), key=demerits)
-    runs = really(chosen_on, thresholds[best : best + 1])
-    if not runs.takeovers.size:
-        return None
-    if _shortfalls(runs, 0)[0]:
-        runs = really(chosen_on, thresholds[best:])
-    column = min(range(len(runs.thresholds)), key=lambda column: _shortfalls(runs, column)[0])
     halves = ([names[place] for place in half] for half in (chosen_on, reported_on))
-    return Suggestion(runs.thresholds[column], not any(_shortfalls(runs, column)), *halves)
+    return Suggestion(thresholds[best], not any(_shortfalls(choosing, best)), *halves)
 
 
-def measure(real: RealSessions, thresholds: Iterable[float]) -> LockResults:
+def measure(study: LockStudy, thresholds: Iterable[float]) -> LockResults:
     """With too few people for a suggestion, everyone is held out."""
-    names, tried = real.study.subjects, sorted({*thresholds, DEFAULT_THRESHOLD})
-    replays = replay_study(real.study, real.features, tried, real.workers)
-    parts = {name: part for name, same in CONDITIONS.items() if (part := replays.where(same))}
-    suggestion = suggest(replays, names, partial(real.run, own=False))
-    others = set(suggestion.reported_on if suggestion else names if parts else ())
-    runs = real.run(
-        {place for place, name in enumerate(names) if name in others},
-        sorted({DEFAULT_THRESHOLD, suggestion.threshold if suggestion else DEFAULT_THRESHOLD}),
-    )
+    names = study.study.subjects
+    runs, refused = study.run(sorted({*thresholds, DEFAULT_THRESHOLD}))
+    parts = {name: part for name, same in CONDITIONS.items() if (part := runs.where(same))}
+    suggestion = suggest(runs, names)
+    held_out = runs.among(list(map(names.index, suggestion.reported_on))) if suggestion else runs
+    shown = {DEFAULT_THRESHOLD, suggestion.threshold if suggestion else DEFAULT_THRESHOLD}
     return LockResults(
-        real.features,
+        study.features,
         {name: [figures(part, t) for t in part.thresholds] for name, part in parts.items()},
         {name: frame_error(part) for name, part in parts.items()},
-        suggestion if runs else None,
-        [figures(runs, t) for t in runs.thresholds if runs],
-        sorted(real.refused),
+        suggestion,
+        [figures(held_out, threshold) for threshold in sorted(shown) if held_out],
+        refused,
     )

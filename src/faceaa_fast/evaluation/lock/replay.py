@@ -1,30 +1,25 @@
-"""A quick estimate of the lock at many thresholds: its verifier and rule, on stored vectors."""
+"""The lock at many thresholds: a session's own rule, replayed on what was observed once."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from faceaa_fast._core import MAX_CROPS
 from faceaa_fast.evaluation import metrics
-from faceaa_fast.evaluation.extraction import TIME_SLACK_SECONDS, Faces
-from faceaa_fast.evaluation.lock.runs import (
-    TAKEOVER_SECONDS,
-    Runs,
-    can_take_over,
-    joined,
-    reels,
-)
+from faceaa_fast.evaluation.cache import FeatureCache
+from faceaa_fast.evaluation.extraction import Extraction
+from faceaa_fast.evaluation.lock.observing import Observing, Reel, Take
+from faceaa_fast.evaluation.lock.runs import TAKEOVER_SECONDS, Reels, Runs, reels
 from faceaa_fast.evaluation.metrics import Estimate, Floats
 from faceaa_fast.evaluation.parallel import Workers
+from faceaa_fast.evaluation.protocols import duration
 from faceaa_fast.evaluation.study import Study
-from faceaa_fast.verifier import Verifier, replay
+from faceaa_fast.record import Enrolled, Record
+from faceaa_fast.verifier import Verifier, record_of
 
-LEAD_TIMES = np.arange(-30, 0) / 10  # the owner's three seconds before the cut
-REPLAYED_FPS = 10  # the rule weighs evidence by time, so more frames would only cost more
-TEMPLATE_VIEWS = MAX_CROPS  # more than a template keeps would raise everybody's scores
+LEAD_TIMES = np.arange(-10, 0) / 5  # the owner's two seconds before the cut
 STRANGERS_PER_OWNER = 50  # all pairs at the paper's size, and linear growth past it
 SAMPLED_FRAMES = 40  # from each owner or stranger, for the frame-level error
 
@@ -35,112 +30,114 @@ class Footage(NamedTuple):
     subject: int
     session: str
     seconds: float
-    faces: Faces
+    record: Record
 
 
-def _thinned(parts: Sequence[Faces]) -> tuple[float, Faces]:
-    seconds, whole = joined(parts)
-    kept = np.diff(np.floor((whole.times + TIME_SLACK_SECONDS) * REPLAYED_FPS), prepend=-1) > 0
-    return seconds, Faces(whole.times[kept], whole.found[kept], whole.vectors[kept[whole.found]])
-
-
-def _opening(faces: Faces, seconds: float) -> Faces:
-    found = faces.found[: faces.times.searchsorted(seconds, "right")]
-    return Faces(faces.times[: found.size], found, faces.vectors[: found.sum()])
-
-
-def _evidence(verifier: Verifier, parts: Sequence[Faces]) -> list[Floats]:
-    """For each frame of each part, NaN where there is no face; in one call, which is faster."""
-    found = np.concatenate([part.found for part in parts])
-    evidence = np.full(found.size, np.nan)
-    evidence[found] = verifier.evidence(np.concatenate([part.vectors for part in parts]))
-    return np.split(evidence, np.cumsum([part.found.size for part in parts[:-1]], dtype=int))
-
-
-def _evenly(values: NDArray[Any], count: int) -> NDArray[Any]:
-    return values[np.linspace(0, len(values) - 1, count).round().astype(int)]
-
-
-def _sample(evidence: Floats) -> Floats:
-    """Evenly spread frames that have a face; all NaN if none has."""
-    seen = evidence[~np.isnan(evidence)]
-    return _evenly(seen, SAMPLED_FRAMES) if seen.size else np.full(SAMPLED_FRAMES, np.nan)
-
-
-def count_locks(times: Floats, evidence: Floats, threshold: float) -> int:
+def count_locks(record: Record, owner: Sequence[Enrolled], threshold: float) -> int:
     """After each lock the owner unlocks at once, and the footage goes on."""
     locks = 0
-    while times.size and (last := replay(times, evidence, threshold)).state == "locked":
-        locks += 1
-        resumed = max(1, times.searchsorted(last.time, "right"))
-        times, evidence = times[resumed:], evidence[resumed:]
+    while len(record):
+        verdicts = record.verdicts(owner, until_lock=True, threshold=threshold, liveness=False)
+        locks += bool(verdicts["reason"][-1])
+        record = record[len(verdicts) :]
     return locks
 
 
 def seconds_to_lock(
-    lead: Floats, times: Floats, evidence: Floats, seconds: float, thresholds: Sequence[float]
+    lead: Record, footage: Footage, owner: Sequence[Enrolled], thresholds: Sequence[float]
 ) -> list[float]:
     """From the cut, at each threshold. Footage that is too short plays again from its start."""
-    rounds = np.arange(np.ceil(TAKEOVER_SECONDS / seconds))
-    played = (times + seconds * rounds[:, None]).ravel()
-    kept = played.searchsorted(TAKEOVER_SECONDS, "right")
-    spliced = (
-        np.r_[LEAD_TIMES, played[:kept]] - LEAD_TIMES[0],
-        np.r_[lead, np.resize(evidence, kept)],
-    )
-    ends = [replay(*spliced, threshold) for threshold in thresholds]
-    return [max(d.deadline + LEAD_TIMES[0], 0) if d.state == "locked" else np.inf for d in ends]
+    spliced = lead.cut_to(footage.record.looped(footage.seconds, TAKEOVER_SECONDS))
+    ends = [
+        spliced.verdicts(owner, until_lock=True, threshold=threshold, liveness=False)[-1]
+        for threshold in thresholds
+    ]
+    return [max(round(end["deadline"], 6), 0) if end["reason"] else np.inf for end in ends]
+
+
+def _sample(verifier: Verifier, record: Record) -> Floats:
+    """The evidence of evenly spread faces; all NaN if there is none."""
+    if not len(record.vectors):
+        return np.full(SAMPLED_FRAMES, np.nan)
+    chosen = np.linspace(0, len(record.vectors) - 1, SAMPLED_FRAMES).round().astype(int)
+    return verifier.evidence(record.vectors[chosen]).astype(float)
+
+
+def _can_take_over(record: Record) -> bool:
+    """An empty room would flatter the lock."""
+    opening = record.observations[record.observations["time"] <= TAKEOVER_SECONDS]
+    return bool((opening["vector"] >= 0).any())
 
 
 def _replay_owner(
-    enrolment: tuple[int, str, NDArray[np.float32]],
+    enrolment: tuple[int, str, Enrolled],
     footage: Sequence[Footage],
     features: str,
     thresholds: Sequence[float],
 ) -> tuple[list[Any], list[Any]]:
-    owner, session, vectors = enrolment
-    verifier = Verifier(vectors, features)
+    owner, session, enrolled = enrolment
+    verifier = Verifier(enrolled.vectors, features)
     others = sorted({part.subject for part in footage} - {owner})
     strangers = set(np.random.default_rng(owner).permutation(others)[:STRANGERS_PER_OWNER])
-    shown = [part for part in footage if part.subject == owner]
-    shown += [
-        part._replace(faces=_opening(part.faces, TAKEOVER_SECONDS))
-        for part in footage
-        if part.subject in strangers and can_take_over(part.faces)
-    ]
-    before = Faces(LEAD_TIMES, np.ones(LEAD_TIMES.size, bool), _evenly(vectors, LEAD_TIMES.size))
-    lead, *evidences = _evidence(verifier, [before, *(part.faces for part in shown)])
+    lead = replace(
+        record_of(LEAD_TIMES, np.zeros(LEAD_TIMES.size)),
+        vectors=np.resize(enrolled.vectors, (LEAD_TIMES.size, enrolled.vectors.shape[1])),
+        features=features,
+    )
     owners, takeovers = [], []
-    for (subject, tested, seconds, faces), evidence in zip(shown, evidences, strict=True):
-        if subject == owner:
-            locks = [count_locks(faces.times, evidence, threshold) for threshold in thresholds]
-            owners.append((owner, tested == session, seconds / 3600, locks, _sample(evidence)))
-        else:
-            delays = seconds_to_lock(lead, faces.times, evidence, seconds, thresholds)
-            takeovers.append((owner, tested == session, subject, delays, _sample(evidence)))
+    for part in footage:
+        labels = owner, part.session == session
+        if part.subject == owner:
+            locks = [count_locks(part.record, [enrolled], threshold) for threshold in thresholds]
+            owners.append((*labels, part.seconds / 3600, locks, _sample(verifier, part.record)))
+        elif part.subject in strangers and _can_take_over(part.record):
+            delays = seconds_to_lock(lead, part, [enrolled], thresholds)
+            takeovers.append((*labels, part.subject, delays, _sample(verifier, part.record)))
     return owners, takeovers
 
 
-def replay_study(
-    study: Study, features: str, thresholds: Sequence[float], workers: Workers
-) -> Runs:
-    """Each person's enrolment in each session, against the test footage of every session."""
-    footage = [
-        Footage(*key, *_thinned([faces for _, faces in reel]))
-        for key, reel in reels(study, features, enrols=False).items()
-    ]
-    enrolments = []
-    for key, reel in reels(study, features, enrols=True).items() if footage else ():
-        views = np.concatenate([faces.vectors for _, faces in reel])
-        enrolments.append((*key, _evenly(views, min(len(views), TEMPLATE_VIEWS))))
-    work = partial(_replay_owner, features=features, thresholds=thresholds)
-    results = list(workers.map(work, enrolments, "lock", "owner", shared=[footage]))
-    return Runs.of(
-        thresholds,
-        [run for owners, _ in results for run in owners],
-        [run for _, takeovers in results for run in takeovers],
-        ("evidence", "f4", (SAMPLED_FRAMES,)),
-    )
+@dataclass(frozen=True)
+class LockStudy:
+    """A study, with all else that the lock's figures need."""
+
+    study: Study
+    features: str
+    settings: Extraction
+    cache: FeatureCache
+    workers: Workers
+
+    def _takes(self, source: Reels) -> list[Reel]:
+        extracted = self.study.recordings
+        return [
+            [Take(r.files, extracted[r].digests, duration(faces)) for r, faces in reel]
+            for reel in source.values()
+        ]
+
+    def run(self, thresholds: Sequence[float]) -> tuple[Runs, list[str]]:
+        """Each person's enrolment in each session, against the test footage of every session.
+
+        Also gives the recordings from which `enroll` makes no template."""
+        observing = Observing(self.features, self.settings, self.cache)
+        tested = reels(self.study, self.features, enrols=False)
+        enrolling = reels(self.study, self.features, enrols=True) if tested else {}
+        takes = self._takes(tested)
+        records = self.workers.map(observing.record, takes, "observing", "reel")
+        footage = [
+            Footage(*key, sum(take.seconds for take in reel), record)
+            for key, reel, record in zip(tested, takes, list(records), strict=True)
+        ]
+        made = self.workers.map(observing.enrolled, self._takes(enrolling), "enrolling", "reel")
+        templates = dict(zip(enrolling, list(made), strict=True))
+        enrolments = [(*key, enrolled) for key, enrolled in templates.items() if enrolled]
+        work = partial(_replay_owner, features=self.features, thresholds=thresholds)
+        results = list(self.workers.map(work, enrolments, "lock", "owner", shared=[footage]))
+        runs = Runs.of(
+            thresholds,
+            [run for owners, _ in results for run in owners],
+            [run for _, takeovers in results for run in takeovers],
+            ("evidence", "f4", (SAMPLED_FRAMES,)),
+        )
+        return runs, sorted(enrolling[key][0][0].name for key in templates if not templates[key])
 
 
 def frame_error(replays: Runs) -> Estimate:

@@ -22,8 +22,8 @@ METHOD = (
     "as never locked."
 )
 REPLAY = (
-    "The tables below compare thresholds, by a quick replay of the verifier and the lock rule. A "
-    "real session can be more lenient, to strangers too: rely on the real sessions' figures."
+    "Each recording is observed once, and a session's own rule is replayed on it at each "
+    "threshold. The tables below cover everyone, including the people who chose a threshold."
 )
 COLUMNS = ["threshold", "false locks", "per hour", "median s", "95th centile s", "never locked %"]
 
@@ -107,17 +107,15 @@ def section(results: LockResults) -> Section:
     if results.held_out:
         found = results.suggestion
         heading = f"The {len(found.reported_on)} held-out people" if found else "Everyone"
-        parts.append(
-            _table(f"Real sessions. {heading} ({which})", results.held_out, advice(results))
-        )
+        parts.append(_table(f"{heading} ({which})", results.held_out, advice(results)))
     parts.append(REPLAY)
     for name, rows in results.sweeps.items():
         error = percent(*results.frame_errors[name])
         interval = f" ({error.remark})" if error.remark else ""
         note = f"Equal error on single frames: {error.text}%{interval}."
-        parts.append(_table(f"Estimate by replay, tested in {name} ({which})", rows, note))
+        parts.append(_table(f"Everyone, tested in {name} ({which})", rows, note))
     parts += [
-        _trade_off(f"Takeovers against false locks by replay, {name}", rows)
+        _trade_off(f"Takeovers against false locks, {name}", rows)
         for name, rows in results.sweeps.items()
     ]
     return Section(title, parts)
@@ -127,6 +125,6 @@ def notices(results: LockResults) -> list[str]:
     if not results.refused:
         return []
     return [
-        f"Real sessions leave out the owners whose footage `faceaa enroll` refuses: "
+        f"The lock's figures leave out the owners whose footage `faceaa enroll` refuses: "
         f"{some(results.refused)}."
     ]

@@ -72,18 +72,3 @@ def reels(study: Study, features: str, *, enrols: bool) -> Reels:
         if faces.found.any() if enrols else duration(faces) >= SHORTEST_FOOTAGE_SECONDS:
             found[places[recording.subject], recording.session].append((recording, faces))
     return dict(found)
-
-
-def joined(parts: Sequence[Faces]) -> tuple[float, Faces]:
-    """End to end, with their length in seconds."""
-    starts = np.cumsum([0, *map(duration, parts)])
-    return float(starts[-1]), Faces(
-        np.concatenate([part.times + start for part, start in zip(parts, starts, strict=False)]),
-        np.concatenate([part.found for part in parts]),
-        np.concatenate([part.vectors for part in parts]),
-    )
-
-
-def can_take_over(faces: Faces) -> bool:
-    """An empty room would flatter the lock."""
-    return bool(faces.found[faces.times <= TAKEOVER_SECONDS].any())

@@ -146,7 +146,7 @@ static void give(JNIEnv *env, const faceaa_decision *made, faceaa_status status,
     const jdouble values[] = {
         made->time,      made->state,       made->reason, made->deadline, made->next_frame_time,
         made->suspicion, made->other_count, status,       box.x,          box.y,
-        box.width,       box.height};
+        box.width,       box.height,        made->pending};
     (*env)->SetDoubleArrayRegion(env, out, 0, sizeof values / sizeof *values, values);
 }
 

@@ -19,7 +19,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
     )
     private val handle get() = opened.also { check(it != 0L) { "the runner is closed" } }
     private val layout = IntArray(8)
-    private val values = DoubleArray(12)
+    private val values = DoubleArray(13)
 
     val hasOwner: Boolean @Synchronized get() = Native.hasOwner(handle)
 
@@ -89,6 +89,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
         time = values[0],
         state = State.values()[whole(1)],
         reason = Reason.values()[whole(2)],
+        pending = Reason.values()[whole(12)],
         deadline = values[3],
         nextFrameTime = values[4],
         suspicion = values[5],

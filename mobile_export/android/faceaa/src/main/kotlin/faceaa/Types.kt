@@ -55,4 +55,6 @@ data class Decision(
     /** Not OK if the frame could not be used. It then earned no trust, but its time passed. */
     val status: Status,
     val box: Box?,
+    /** Why it locks at the deadline, if the view stays as it is. */
+    val pending: Reason = reason,
 )

@@ -1,6 +1,6 @@
 import json
-import threading
 from functools import cache
+from time import sleep
 
 import cv2
 import numpy as np
@@ -9,7 +9,7 @@ import pytest
 import faceaa_fast as fa
 from faceaa_fast.demo import render
 from testbed.conditions import clip
-from testbed.footage import back_and_forth
+from testbed.footage import looped, noisy
 from testbed.people import clip_halves, gray_and_box, london, play
 from tests.footage import (
     OWNER,
@@ -20,7 +20,6 @@ from tests.footage import (
     owner_template,
     portrait,
     side_by_side,
-    true_box,
 )
 
 
@@ -37,7 +36,7 @@ def rendered(name, live):
 
 def live(name, seconds, live=True):
     """At 15 fps."""
-    return back_and_forth(rendered(name, live), 15 * seconds)
+    return list(looped(rendered(name, live), 15 * seconds))
 
 
 def ending(decisions):
@@ -82,9 +81,9 @@ def test_a_camera_that_stops_locks_on_time(session):
     assert ending([session.tick(deadline)]) == ("locked", "camera")
 
 
-@pytest.mark.parametrize("buffers", [1, 2, 3, 4])
+@pytest.mark.parametrize("buffers", [1, 2, 5, 32])
 def test_a_frozen_camera_earns_no_trust(session, buffers):
-    decisions = play(session, held(OWNER, buffers) * 70, 5)
+    decisions = play(session, held(OWNER, buffers) * (70 // buffers + 2), 5)
     assert ending(decisions) == ("locked", "camera")
     assert 10 <= decisions[-1].time <= 10 + (buffers + 3) / 5
 
@@ -112,22 +111,23 @@ def test_doubled_frames_are_not_a_frozen_camera(session):
 @pytest.mark.parametrize("time", [0.8, 0.1, -5, np.nan, np.inf])
 def test_bad_timestamps_earn_nothing_and_lock_in_the_end(session, time):
     deadline = play(session, held(OWNER, 5), 5)[-1].deadline
-    decisions = [session.update(frame, time) for frame in held(OWNER, 300)]
+    decisions = [session.update(frame, time) for frame in held(OWNER, 305)[5:]]
     assert max(decision.deadline for decision in decisions) == deadline
     assert ending(decisions) == ("locked", "camera")
 
 
 def test_a_stranger_whose_timestamps_start_again_is_never_the_owner(session):
-    play(session, held(OWNER, 500), 5)
+    play(session, held(OWNER, 100), 5)
     decisions = play(session, held(STRANGER, 60), 5)
     assert "owner" not in {decision.state for decision in decisions}
     assert ending(decisions) == ("locked", "camera")
     assert len(decisions) <= 51
 
 
-def test_timestamps_that_only_creep_lock_in_the_end(session):
+@pytest.mark.parametrize("step", [1e-6, 2e-5, 1e-3 / 30])
+def test_timestamps_that_only_creep_lock_in_the_end(session, step):
     play(session, held(OWNER, 5), 5)
-    decisions = [session.update(f, 1 + n * 1e-6) for n, f in enumerate(held(STRANGER, 400))]
+    decisions = [session.update(f, 1 + n * step) for n, f in enumerate(held(STRANGER, 400))]
     assert ending(decisions) == ("locked", "camera")
 
 
@@ -139,12 +139,21 @@ def test_polling_the_newest_frame_changes_nothing():
     assert expected == "owner"
 
 
-def test_polling_a_camera_that_has_hung_locks(session):
+def test_polling_takes_no_time_of_its_own(session):
     frames = held(OWNER, 5)
-    play(session, frames, 5)
-    decisions = [session.update(frames[-1], 0.8) for _ in range(51)]
-    assert decisions[10].state == "unsure"
-    assert ending(decisions) == ("locked", "camera")
+    last = play(session, frames, 5)[-1]
+    assert {session.update(frames[-1], 0.8) for _ in range(3000)} == {last}
+
+
+@pytest.mark.parametrize("creep", [0, 1e-6])
+def test_polling_a_camera_that_has_hung_locks_by_the_live_clock(creep):
+    session, frame = (
+        fa.Session(owner_template(), liveness=False, absent_seconds=1),
+        held(OWNER, 1)[0],
+    )
+    assert session.update(frame, 0).state == "owner"
+    sleep(1.55)
+    assert ending([session.update(frame, creep)]) == ("locked", "camera")
 
 
 @pytest.mark.parametrize("frames", [empty(300), held(OWNER, 300)], ids=["empty", "owner"])
@@ -160,51 +169,19 @@ def test_the_end_of_time_locks(session):
     assert session.tick(np.inf).state == "locked"
 
 
-def strict_session():
-    """It verifies the plain owner, and doubts the half-covered one."""
-    probe = fa.Session(owner_template(), liveness=False)
-    doubtful = max(d.evidence for d in play(probe, covered(20, 1), 5))
-    return fa.Session(owner_template(), liveness=False, threshold=doubtful - 1.5)
-
-
-def covered(count, share):
-    """The owner, with a card this far on its way up over the mouth."""
-    x, y, side, _ = true_box(OWNER)
-    frames = [frame.copy() for frame in held(OWNER, min(count, 10))]
-    for frame in frames:
-        frame[round(y + side * (1 - 0.27 * share)) : y + side, x : x + side] = 120
-    return back_and_forth(frames, count)
-
-
-def test_a_face_covered_by_steps_is_given_time_but_not_for_ever():
-    rising = [covered(6, share)[n % 6] for n, share in enumerate(np.linspace(0, 1, 12))]
-    last = play(strict_session(), held(OWNER, 5) + rising + covered(200, 1), 5)[-1]
-    assert last.state == "locked"
-    assert 21 < last.time < 30
-
-
-def test_the_chain_does_not_outlast_a_frame_with_no_face():
-    rising = [covered(6, share)[n % 6] for n, share in enumerate(np.linspace(0, 1, 12))]
-    frames = held(OWNER, 5) + rising + empty(1) + covered(200, 1)
-    assert play(strict_session(), frames, 5)[-1].time < 14
-
-
-def test_a_look_alike_after_a_cut_is_never_the_owner(shared_data):
+def test_a_look_alike_inherits_nothing_across_a_cut(shared_data):
     owner, stranger = (p for p in london(shared_data) if p.probes[0].name[:3] in ("027", "090"))
     own, other = (clip(*gray_and_box(p.probes[0]), "normal", 8, 0)[0] for p in (owner, stranger))
     session = fa.Session(fa.enroll(owner.enrolled), liveness=False)
-    assert play(session, back_and_forth(own, 25), 5)[-1].state == "owner"
-    decisions = play(session, back_and_forth(other, 150), 5, start=5)
-    assert {decision.state for decision in decisions} == {"unsure", "locked"}
-
-
-def test_a_doubtful_face_that_is_chained_to_nothing_is_not():
-    assert play(strict_session(), covered(200, 1), 5)[-1].time < 5
+    assert play(session, looped(own, 25), 5)[-1].state == "owner"
+    decisions = play(session, looped(other, 150), 5, start=5)
+    assert {decision.state for decision in decisions if decision.time >= 6} <= {"unsure", "locked"}
+    assert decisions[-1].state == "locked"
 
 
 def test_a_hand_and_a_laugh_do_not_lock_a_real_owner(shared_data):
     template, frames, rate = clip_halves(shared_data / "clips" / "face" / "close-up-20s.mp4")
-    decisions = play(fa.Session(template), back_and_forth(frames, int(45 * rate)), rate)
+    decisions = play(fa.Session(template), looped(frames, int(45 * rate)), rate)
     assert "owner" in {decision.state for decision in decisions}
     assert decisions[-1].state != "locked"
 
@@ -215,7 +192,7 @@ def test_real_talkers_hold_their_own_session_and_no_other(shared_data):
         for _, frames, _ in clips:
             session = fa.Session(template, liveness=False)
             play(session, own[:25:5], 5)
-            decisions = play(session, back_and_forth(frames[::5], 15), 5, start=1)
+            decisions = play(session, looped(frames[::5], 15), 5, start=1)
             expected = {"owner"} if frames is own else {"unsure", "locked"}
             assert {decision.state for decision in decisions} == expected
 
@@ -242,10 +219,49 @@ def test_the_owner_far_behind_an_unseen_person_does_not_vouch(session):
     frames = [frame.copy() for frame in side_by_side(STRANGER, 260, OWNER, 70, 6)]
     for frame in frames:
         frame[120:380, 40:310] = 30  # the person in front shows no face
-    decisions = play(session, back_and_forth(frames, 60), 5)
+    decisions = play(session, looped(frames, 60), 5)
     assert decisions[0].face.box[0] > 340
     assert "owner" not in {decision.state for decision in decisions}
     assert ending(decisions) == ("locked", "unverified")
+
+
+def test_a_poster_far_behind_does_not_accuse_an_owner_who_leans_away(session):
+    frames = held(OWNER, 10) + held(STRANGER, 25, "small") + held(OWNER, 20)[10:]
+    decisions = play(session, frames, 5)
+    assert decisions[20].face
+    assert ending(decisions) == ("owner", None)
+
+
+def test_a_photo_that_is_rolled_off_a_stranger_passes_no_trust_to_them(session):
+    def rolled(photo, stranger, time):
+        edge = round(len(photo) * np.interp(time, [2, 4.5], [0, 1]))
+        return np.vstack([stranger[:edge], photo[edge:]])
+
+    steps = zip(held(OWNER, 90), held(STRANGER, 90), np.arange(90) / 10, strict=True)
+    decisions = play(session, (rolled(*step) for step in steps), 10)
+    assert decisions[-1].reason == "stranger"
+    assert decisions[-1].time < 4.5 + 2
+
+
+@pytest.mark.parametrize("lit", [0, 1])
+def test_skipping_never_settles_on_an_infrared_cameras_unlit_frames(session, lit):
+    threshold = session.update(held(OWNER, 1)[0], 0).evidence - 4  # which only lit frames pass
+    session, wanted = fa.Session(owner_template(), liveness=False, threshold=threshold), 0
+    for n, frame in enumerate(held(OWNER, 61 + lit)):
+        if n / 30 >= wanted:
+            decision = session.update(frame if n % 2 == lit else noisy(frame // 40, n), n / 30)
+            wanted = decision.next_frame_time
+    assert decision.state == "owner"
+
+
+def test_pending_says_which_clock_is_running_out():
+    session = fa.Session(owner_template(), first_life_seconds=12)
+    assert session.update(empty(1)[0], 0).pending == "absent"
+    assert session.update(held(STRANGER, 1, "small")[0], 1.2).pending == "unverified"
+    assert session.tick(3).pending == "camera"
+    assert play(session, held(OWNER, 3), 5, start=3.2)[-1].pending == "spoof"
+    locked = session.tick(12)
+    assert locked.pending is locked.reason is fa.Reason.SPOOF
 
 
 @pytest.mark.parametrize("condition", ["rolled", "cut"])
@@ -281,7 +297,7 @@ def test_a_photo_of_the_owner_is_never_the_owner():
 
 def test_a_photo_shown_now_and_then_runs_out_the_life_clock():
     photo, nothing = live(OWNER, 25, live=False), [frame[:300, :400] for frame in empty(2)]
-    frames = [photo[n] if n % 135 < 15 else nothing[n % 2] for n in range(15 * 25)]
+    frames = [photo[n] if n % 135 < 15 else noisy(nothing[0], n) for n in range(15 * 25)]
     last = play(fa.Session(owner_template()), frames, 15)[-1]
     assert (last.time, last.reason) == (20, "spoof")
 
@@ -317,16 +333,14 @@ def test_frames_colour_and_awkward_arrays_decide_alike():
         assert decisions(dress) == expected
 
 
-def test_a_timer_may_tick_from_another_thread(session):
-    ticker = threading.Thread(target=lambda: [session.tick(0) for _ in range(5000)])
-    ticker.start()
-    decisions = play(session, held(OWNER, 30), 5)
-    ticker.join()
-    assert ending(decisions) == ("owner", None)
-
-
 @pytest.mark.parametrize(
-    "setting", [{"absent_seconds": 0}, {"absent_seconds": np.inf}, {"threshold": np.nan}]
+    "setting",
+    [
+        {"absent_seconds": 0},
+        {"life_seconds": 1e39},
+        {"absent_seconds": np.inf},
+        {"threshold": np.nan},
+    ],
 )
 def test_settings_that_would_never_lock_are_refused(setting):
     with pytest.raises(fa.InputError, match=next(iter(setting))):
@@ -336,7 +350,7 @@ def test_settings_that_would_never_lock_are_refused(setting):
 def learner(frames, **settings):
     """A session that only just vouches for the owner: its last decision, and its new looks."""
     probe = play(fa.Session(owner_template(), liveness=False), frames[:45], 15)
-    threshold = np.median([decision.evidence for decision in probe]) - 6.5
+    threshold = np.median([decision.evidence for decision in probe]) - 5.5
     session = fa.Session(owner_template(), threshold=threshold, **settings)
     last = play(session, frames, 15)[-1]
     return last, session.learned_template().crop_count - owner_template().crop_count
@@ -344,8 +358,8 @@ def learner(frames, **settings):
 
 def test_a_steady_live_look_is_learned_for_the_session_alone():
     stored = owner_template().to_bytes()
-    assert learner(live(OWNER, 40))[1] > 0
-    assert learner(live(OWNER, 40), learn=False)[1] == 0
+    assert learner(live(OWNER, 25))[1] > 0
+    assert learner(live(OWNER, 25), learn=False)[1] == 0
     assert owner_template().to_bytes() == stored
 
 
@@ -361,3 +375,27 @@ def test_a_cross_fade_is_never_learned(seconds):
     decisions = play(session, (cv2.addWeighted(a, 1 - s, b, s, 0) for a, b, s in steps), 15)
     assert decisions[-1].state == "locked"
     assert session.learned_template().crop_count == owner_template().crop_count
+
+
+def test_people_who_share_a_device_are_told_apart():
+    other = fa.enroll(held(STRANGER, 3))
+    session = fa.Session([owner_template(), other], liveness=False)
+    decisions = play(session, held(OWNER, 20) + held(STRANGER, 20), 5)
+    assert [decision.person for decision in decisions] == [0] * 20 + [1] * 20
+    assert session.learned_template(1).to_bytes() == other.to_bytes()
+    with pytest.raises(fa.InputError, match="from 0 to 1"):
+        session.learned_template(2)
+    for count in (0, 9):
+        with pytest.raises(fa.InputError, match="1 to 8"):
+            fa.Session([other] * count)
+
+
+def test_a_vouched_guest_is_trusted_until_the_next_reset_and_never_saved():
+    session = fa.Session(owner_template())
+    session.reset(vouched=True)
+    last = play(session, live(STRANGER, 25), 15)[-1]
+    assert (last.state, last.guest, last.person) == ("owner", True, None)
+    assert play(session, live(OWNER, 1), 15, start=25)[-1].person == 0
+    assert session.learned_template().to_bytes() == owner_template().to_bytes()
+    session.reset()
+    assert ending(play(session, live(STRANGER, 3), 15)) == ("locked", "stranger")

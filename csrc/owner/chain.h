@@ -7,12 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "lock/trust.h"
 #include "describe/verifier.h"
 
 /* A face less like the last frame's than this is described at once, before it changes further. */
 #define CHAIN_CHANGED_LIKENESS 0.85f
 #define CHAIN_SECONDS 2.0
+#define CHAIN_LINK_EVIDENCE 2.5f /* two views that match this well are linked */
 
 enum { CHAIN_LENGTH = 6 };
 
