@@ -44,7 +44,10 @@ def read_frames(
     start, stills = 0.0, 0
     for part in parts_of(source):
         time = start + stills / fps
-        if isinstance(part, Path) and not holds_photo(part):
+        if isinstance(part, Path) and (photo := photo_in(part, time)):
+            stills += 1
+            yield turned(photo, rotate)
+        elif isinstance(part, Path):
             for frame in moving_frames(part, threads):
                 frame.time += time
                 start, stills = frame.time, 1
@@ -71,12 +74,22 @@ def parts_of(source: Any) -> Iterator[Any]:
         yield source
 
 
-def still_frame(part: Any, time: float) -> Frame:
-    if isinstance(part, Path):
-        from faceaa_fast.media.photos import read_photo
+def photo_in(path: Path, time: float) -> Frame | None:
+    """None if it is a moving source. A photo's name is trusted at first, to open it only once."""
+    if not (is_photo(path) or holds_photo(path)):
+        return None
+    from faceaa_fast.media.photos import read_photo
 
-        with opening(part):
-            return read_photo(str(part), time)
+    try:
+        with opening(path):
+            return read_photo(str(path), time)
+    except InputError:
+        if holds_photo(path):
+            raise
+        return None
+
+
+def still_frame(part: Any, time: float) -> Frame:
     if isinstance(part, Frame):
         moved = copy.copy(part)
         moved.time = time

@@ -138,7 +138,8 @@ class Showing:
 def pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | Damage]:
     """Every picture that can be decoded, with a mark wherever something is wrong."""
     ends: dict[av.stream.Stream, int] = {}  # the stated duration is that of the longest track
-    packets_since_gap: int | None = None
+    join_packets = JOIN_PACKETS if container.format.name == "mpegts" else 0
+    index, gap_index = 0, None  # of the video's packets
     try:
         for packet in container.demux():
             if packet.pts is not None:
@@ -147,13 +148,12 @@ def pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.V
             if packet.stream is not stream:
                 continue
             if packet.is_keyframe:
-                packets_since_gap = None
-            elif packets_since_gap is not None:
-                packets_since_gap += 1
-                if packets_since_gap >= JOIN_PACKETS:
-                    yield Damage.CORRUPT
-            if packet.is_corrupt and packets_since_gap is None:
-                packets_since_gap = 0
+                gap_index = None
+            if packet.is_corrupt and gap_index is None:
+                gap_index = index
+            if gap_index is not None and index - gap_index >= join_packets:
+                yield Damage.CORRUPT
+            index += 1
             try:
                 for picture in stream.decode(packet):
                     yield from (Damage.CORRUPT, picture) if picture.is_corrupt else (picture,)
