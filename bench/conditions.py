@@ -4,27 +4,33 @@
 
 The footage is rendered from stills, so liveness is off. Each owner is enrolled on photos as they
 are, and watched at 5 fps for 60 s in another photo under the condition. In a takeover, 2 s of the
-owner are followed by the next person of the same set, under the condition.
+owner are followed by the next person of the same set, under the condition. Each clip is observed
+once, and the lock is replayed on it.
 
 The peer is OpenCV's Haar scan with LBPH under our lock rule. Its threshold accepts 1% of the pairs
 among the 40 people of face-lab/canada, who are not reported on.
 """
 
-import argparse
-from pathlib import Path
-
 import cv2
 import numpy as np
 
 import faceaa_fast as fa
+from bench.records import (
+    DISTINCT_FRAMES,
+    RATE,
+    SECONDS,
+    after,
+    first_face,
+    outcome,
+    parser_for,
+    recorded,
+)
 from faceaa_fast.evaluation.metrics import equal_error
-from faceaa_fast.face.features import describer
+from faceaa_fast.record import Enrolled, observe
 from faceaa_fast.verifier import Verifier, replay
 from testbed.conditions import CONDITIONS, FACE_SHARE, SMALL_SHARE, clip
-from testbed.footage import back_and_forth
-from testbed.people import caltech, gray_and_box, london, play
+from testbed.people import caltech, london
 
-RATE, SECONDS, DISTINCT_FRAMES = 5, 60, 5
 PEER_EVIDENCE = 10.0  # for or against: past the cap either way
 
 
@@ -63,18 +69,12 @@ class Peer:
         return decision.time if decision.state == "locked" else np.inf
 
 
-def lock_time(template, lead_in, frames):
-    """Seconds from the end of the lead-in to the lock."""
-    footage = [*lead_in, *back_and_forth(frames, RATE * SECONDS)]
-    last = play(fa.Session(template, liveness=False), footage, RATE)[-1]
-    return last.time - len(lead_in) / RATE if last.state == "locked" else np.inf
-
-
-def lead_in(gray, box, condition):
-    """2 s of the owner. For the small face they back away, since it must continue their track."""
-    last = SMALL_SHARE if condition == "small" else FACE_SHARE
-    shares = np.geomspace(FACE_SHARE, last, 2 * RATE)
-    return [clip(gray, box, "normal", 1, n, share)[0][0] for n, share in enumerate(shares)]
+def backing_away(photo, frames, features):
+    """The owner's record for the small face, which counts only on a track that began nearer."""
+    shares = np.geomspace(FACE_SHARE, SMALL_SHARE, 2 * RATE)
+    lead = [clip(*photo, "normal", 1, n, share)[0][0] for n, share in enumerate(shares)]
+    record = observe(((f, n / RATE - 2) for n, f in enumerate([*lead, *frames])), features)
+    return record[: len(lead)].cut_to(record[len(lead) :].looped(len(frames) / RATE, SECONDS))
 
 
 def usable_faces(frames, boxes):
@@ -98,26 +98,24 @@ def summary(found, scores, owner_locks, takeovers):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--features", default="builtin")
-    parser.add_argument("--london", type=int, default=50, help="how many London people to take")
+    parser = parser_for(__doc__)
+    parser.add_argument("--london", type=int, default=40, help="how many London people to take")
     parser.add_argument("--conditions", nargs="+", default=CONDITIONS)
     parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
-    cv2.setNumThreads(1)
+    features = arguments.features
     groups = [london(arguments.data)[: arguments.london], caltech(arguments.data)]
     people = [person for group in groups for person in group]
     group_of = [number for number, group in enumerate(groups) for _ in group]
     victims = [people.index(group[n - 1]) for group in groups for n in range(len(group))]
-    photos = [next(p for p in map(gray_and_box, person.probes) if p[1]) for person in people]
-    templates = [fa.enroll(person.enrolled, arguments.features) for person in people]
-    verifiers = [Verifier(template.vectors, arguments.features) for template in templates]
-    describe = describer(arguments.features).describe
+    photos = [first_face(person.probes) for person in people]
+    owners = [Enrolled.of(fa.enroll(person.enrolled, features), features) for person in people]
+    verifiers = [Verifier(owner.vectors, features) for owner in owners]
     peer = None if arguments.no_peer else Peer(arguments.data)
     if peer:
         galleries = [[h for h in map(peer.photo, p.enrolled) if h is not None] for p in people]
-    near = [lead_in(*photo, "normal") for photo in photos]
+    near = [recorded(clip(*p, "normal", DISTINCT_FRAMES, 1000)[0], features) for p in photos]
+    every_lock = []
 
     print(f"{len(people)} people; simulated footage; liveness off")
     print(
@@ -130,12 +128,11 @@ def main():
             frames, boxes = clip(*photo, condition, DISTINCT_FRAMES, index)
             faces = usable_faces(frames, boxes)
             ours[0] += [face is not None for face in faces]
-            probes += [
-                (index, describe(f, face)) for f, face in zip(frames, faces, strict=True) if face
-            ]
-            start = lead_in(*photo, condition) if condition == "small" else []
-            ours[2].append(lock_time(templates[index], start, frames))
-            ours[3].append(lock_time(templates[victim], near[victim], frames))
+            record = recorded(frames, features)
+            probes += [(index, vector) for vector in record.vectors]
+            own = backing_away(photo, frames, features) if condition == "small" else record
+            ours[2].append(outcome(own, owners[index]).seconds)
+            ours[3].append(outcome(after(near[victim], 2, record), owners[victim]).seconds)
             if not peer:
                 continue
             histogram = peer.describe(frames[0])
@@ -150,9 +147,14 @@ def main():
             for (index, _), value in zip(probes, evidence, strict=True):
                 if group_of[owner] == group_of[index]:
                     ours[1][owner == index].append(value)
-        print(f"| {condition} | {arguments.features} | {summary(*ours)} |", flush=True)
+        every_lock += ours[2]
+        print(f"| {condition} | {features} | {summary(*ours)} |", flush=True)
         if peer:
             print(f"| | Haar and LBPH | {summary(*theirs)} |", flush=True)
+    locks, minutes = np.isfinite(every_lock).sum(), np.minimum(every_lock, SECONDS).sum() / 60
+    print(
+        f"In all, {locks} false locks in {minutes:.0f} minutes: {100 * locks / minutes:.1f} in 100"
+    )
 
 
 if __name__ == "__main__":

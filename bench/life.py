@@ -22,7 +22,7 @@ from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.settings import DEFAULTS
 from testbed.attacks import HOLDS, Camera, filmed, printed, troubled
-from testbed.footage import back_and_forth
+from testbed.footage import back_and_forth, noisy
 from testbed.people import caltech
 
 KINDS = [
@@ -137,8 +137,8 @@ def live(data: Path, fps: float | None, whole: bool) -> None:
             session = fa.Session(owner.template, min_window=window)
             loop = back_and_forth(owner.pictures, round(PLAYED_SECONDS * owner.clip_fps) + 1)
             rate, first, times, signs = fps or owner.clip_fps, "never", [0.0], Counter()
-            for time in np.arange(0, PLAYED_SECONDS, 1 / rate):
-                decision = session.update(loop[round(time * owner.clip_fps)], time)
+            for index, time in enumerate(np.arange(0, PLAYED_SECONDS, 1 / rate)):
+                decision = session.update(noisy(loop[round(time * owner.clip_fps)], index), time)
                 if decision.state == "owner" and first == "never":
                     first = f"{time:.1f} s"
                 if decision.signs:
