@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from faceaa_fast.evaluation.metrics import Curve
 from faceaa_fast.reports.tables import printable
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart; dashes help in print.
@@ -36,6 +35,15 @@ SHORT_NAME = 5  # letters; such a legend fits under a plot, and three plots shar
 DET_TICKS_PERCENT = [0.1, 1, 5, 20, 50, 80]
 
 Lines = Mapping[str, tuple[ArrayLike, ArrayLike]]
+
+
+class Curve(Protocol):
+    """The rates of false accepts and of false rejects, at rising thresholds."""
+
+    @property
+    def far(self) -> Any: ...
+    @property
+    def frr(self) -> Any: ...
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from faceaa_fast._base.files import StrPath
+from faceaa_fast.decision import Decision
 from faceaa_fast.reports.page import Section, write_page
 from faceaa_fast.reports.plots import COLOURS, draw
 from faceaa_fast.reports.tables import Table, number
-
-if TYPE_CHECKING:
-    from faceaa_fast.decision import Decision
 
 STATE_COLOURS = {"owner": "#44aa77", "unsure": "#ddaa33", "absent": "#aab0b8", "locked": "#bb3344"}
 WHY_LOCKED = {
@@ -36,7 +34,7 @@ def _extremes(times: Any, values: Any) -> tuple[Any, Any]:
     return times[starts].repeat(2), np.transpose(both).ravel()
 
 
-def _paint(decisions: Sequence["Decision"], changes: Sequence["Decision"], figure: Any) -> None:
+def _paint(decisions: Sequence[Decision], changes: Sequence[Decision], figure: Any) -> None:
     times, evidence, suspicion, deadlines = np.array(
         [(d.time, d.evidence, d.suspicion, d.deadline) for d in decisions], np.float64
     ).T
@@ -69,7 +67,7 @@ def _paint(decisions: Sequence["Decision"], changes: Sequence["Decision"], figur
     figure.align_ylabels()
 
 
-def _verdict(decisions: Sequence["Decision"], changes: Sequence["Decision"]) -> tuple[str, str]:
+def _verdict(decisions: Sequence[Decision], changes: Sequence[Decision]) -> tuple[str, str]:
     """The page's title, and the sentences under it."""
     last, locks = decisions[-1], [change for change in changes if change.state == "locked"]
     if not locks:
@@ -89,7 +87,7 @@ def _verdict(decisions: Sequence["Decision"], changes: Sequence["Decision"]) -> 
     )
 
 
-def write_timeline(path: StrPath, decisions: Iterable["Decision"], source: StrPath) -> None:
+def write_timeline(path: StrPath, decisions: Iterable[Decision], source: StrPath) -> None:
     """`decisions` are a session's, in order; `source` names what it watched."""
     decisions = list(decisions)
     if not decisions:
