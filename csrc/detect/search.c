@@ -5,12 +5,12 @@
 
 enum { MOST_PROPOSALS = 256, MOST_TRIES = 32, MOST_STEPS = 5 };
 
-#define SCANNED_WINDOW 22.0f /* the smallest wanted face in the scanned copy; the cascade's is 20  \
-                              */
-#define SCALE_FACTOR 1.15    /* the network makes up for a coarse box */
-#define MIN_DEVIATION 1.5f   /* grey levels: a face in a very dim frame has little more */
-#define SMALLEST_FACE 24.0f  /* pixels */
-#define SMALL_SHARE 0.4f     /* of the smallest window, for the small-face pass */
+/* The smallest wanted face in the scanned copy; the cascade's is 20. */
+#define SCANNED_WINDOW 22.0f
+#define SCALE_FACTOR 1.15   /* the network makes up for a coarse box */
+#define MIN_DEVIATION 1.5f  /* grey levels: a face in a very dim frame has little more */
+#define SMALLEST_FACE 24.0f /* pixels */
+#define SMALL_SHARE 0.4f    /* of the smallest window, for the small-face pass */
 #define LEAST_VISIBLE 0.5f
 #define LEAST_ROLL_COSINE 0.5f
 #define SETTLED 0.8f        /* patch pixels */

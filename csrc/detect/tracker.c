@@ -13,9 +13,9 @@
 #define SAME_TRACK_LIKENESS 0.6f
 #define STILL_LIKENESS 0.985f /* a shift of about 1% of the box would fall below it */
 #define STILL_SECONDS 0.075   /* for which a still face keeps its landmarks */
-#define TAKEOVER_SIZE 1.1f /* another face must be this much larger, or the choice would flutter   \
-                            */
-#define RIVAL_SECONDS 0.5  /* between ordinary searches while a face is followed */
+/* Another face must be this much larger, or the choice would flutter. */
+#define TAKEOVER_SIZE 1.1f
+#define RIVAL_SECONDS 0.5      /* between ordinary searches while a face is followed */
 #define WIDE_RIVAL_SECONDS 0.7 /* between single passes of the wider search, likewise */
 #define SEARCH_SECONDS 0.06    /* between ordinary searches with no face */
 #define WIDE_SECONDS 0.45      /* between whole wider searches, just after a face was lost */

@@ -5,12 +5,12 @@
 
 #include "liveness/lbp_bins.h"
 
-#define STRIP_PIXELS                                                                               \
-    2048          /* a strip's two float images and its codes stay in the first-level cache */
+/* A strip's two float images and its codes stay in the first-level cache. */
+#define STRIP_PIXELS 2048
 #define TALLIES 4 /* neighbouring pixels often share a code; each counts in its own table */
 #define QUADS 3
-#define TIE_TOLERANCE 1e-5 /* Bob's: a neighbour within this share of the centre counts as equal   \
-                            */
+/* Bob's: a neighbour within this share of the centre counts as equal. */
+#define TIE_TOLERANCE 1e-5
 /* A step between two frames of a window may be this many periods. Any stream at or above the
  * model's rate has a step under 4/3 of a period; the rest allows for jitter. */
 #define LONGEST_STEP 1.45

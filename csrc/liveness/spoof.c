@@ -10,9 +10,9 @@
 /* Windows closer together than this are near copies, so frames between them can be skipped. */
 #define BURST_SECONDS 0.25
 /* These are design choices, in seconds of full evidence; no real attack footage was at hand. */
-#define ATTACK_SECONDS 2.0f /* long enough to ride out a turn of the head or a change of exposure  \
-                             */
-#define LIVE_SECONDS 0.7f   /* three bursts, so that one lucky window proves nothing */
+/* Long enough to ride out a turn of the head or a change of exposure. */
+#define ATTACK_SECONDS 2.0f
+#define LIVE_SECONDS 0.7f /* three bursts, so that one lucky window proves nothing */
 #define MOST_CREDIT_SECONDS 1.0f
 #define FRESH_SECONDS 1.0 /* how long a live verdict outlasts the end of the window after it */
 

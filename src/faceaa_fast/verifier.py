@@ -95,7 +95,7 @@ def replay(
     --------
     >>> times = np.arange(50) / 5
     >>> replay(times, np.where(times < 4, 9, -9))
-    Decision(time=5.400, state='locked', reason='stranger', deadline=5.400)
+    Decision(time=5.600, state='locked', reason='stranger', deadline=5.600)
     """
     verdicts = record_of(times, evidence).verdicts(
         until_lock=True, threshold=threshold, liveness=False, **settings

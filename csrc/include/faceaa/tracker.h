@@ -7,8 +7,8 @@
 
 #define FACEAA_DEFAULT_MIN_WINDOW 0.25f
 #define FACEAA_MAX_OTHER_FACES 7
-#define FACEAA_LONGEST_GAP_SECONDS                                                                 \
-    1.1 /* within a track, so that a camera at 1 fps still makes one */
+/* Within a track, so that a camera at 1 fps still makes one. */
+#define FACEAA_LONGEST_GAP_SECONDS 1.1
 
 typedef struct faceaa_landmarker faceaa_landmarker;
 

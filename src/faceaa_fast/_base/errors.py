@@ -6,7 +6,17 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """A file, array or setting that cannot be used. The message is one line, with the cause."""
+    """A file, array or setting that cannot be used. The message is one line, with the cause.
+
+    Examples
+    --------
+    >>> import faceaa_fast as fa
+    >>> try:
+    ...     fa.HaarDetector(min_neighbors=-1)
+    ... except fa.InputError as error:
+    ...     print(error)
+    min_neighbors must be a whole number from 0; got -1
+    """
 
 
 @contextmanager

@@ -14,7 +14,27 @@ from faceaa_fast._base.images import Pixels, as_gray
 
 
 def equalized_crop(gray: Any, box: ArrayLike, size: int = 256) -> Pixels:
-    """The box, resized bilinearly to (size, size), with its histogram equalised."""
+    """Cuts out a box, resizes it bilinearly and equalises its histogram.
+
+    Parameters
+    ----------
+    gray : ndarray of uint8, shape (h, w) or (h, w, 3), or Frame
+    box : array, shape (4,)
+        x, y, width and height in pixels. Past the picture, its edge repeats.
+    size : int
+        The side of the crop, in pixels.
+
+    Returns
+    -------
+    ndarray of uint8, shape (size, size)
+
+    Examples
+    --------
+    >>> from faceaa_fast.demo.render import clip
+    >>> frame, time = next(clip("collins"))
+    >>> equalized_crop(frame, (220, 130, 200, 200), size=64).shape
+    (64, 64)
+    """
     if not isinstance(size, int | np.integer) or not 1 <= size <= _core.MAX_CROP_SIDE:
         raise InputError(f"size must be from 1 to {_core.MAX_CROP_SIDE} pixels; got {size!r}")
     return _core.equalized_crop(as_gray(gray), box, size)

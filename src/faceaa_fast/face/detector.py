@@ -16,10 +16,23 @@ from faceaa_fast.face.cascade import load_cascade
 class HaarDetector:
     """Finds the boxes that OpenCV's `detectMultiScale` finds. Threads may share one detector.
 
-    `cascade` is the path of an OpenCV XML file, or None for the bundled frontal-face cascade.
-    `min_window` and `max_window` bound the size of a face: a float is a share of the picture's
-    shorter side, an int is pixels. `scale_factor` leads from one window size to the next. A box
-    needs more than `min_neighbors` windows; with 0, the windows themselves are returned.
+    Parameters
+    ----------
+    cascade : path, optional
+        An OpenCV XML file. The default is the bundled frontal-face cascade.
+    min_window, max_window : float or int
+        The bounds on a face's size. A float is a share of the shorter side; an int is pixels.
+    scale_factor : float
+        Leads from one window size to the next.
+    min_neighbors : int
+        A box needs more windows than this. With 0, the windows themselves are returned.
+
+    Examples
+    --------
+    >>> from faceaa_fast.demo.render import clip
+    >>> frame, time = next(clip("collins"))
+    >>> HaarDetector().detect(frame).shape
+    (1, 4)
     """
 
     def __init__(
@@ -40,7 +53,17 @@ class HaarDetector:
         self._cascade = load_cascade(cascade)
 
     def detect(self, gray: Any) -> NDArray[np.int32]:
-        """(n, 4) boxes as x, y, width, height, largest first. Also takes BGR pixels or a Frame."""
+        """Finds every face in one picture.
+
+        Parameters
+        ----------
+        gray : ndarray of uint8, shape (h, w) or (h, w, 3), or Frame
+
+        Returns
+        -------
+        ndarray of int32, shape (n, 4)
+            The x, y, width and height of each box in pixels, largest first.
+        """
         pixels = as_gray(gray)
         side = min(pixels.shape)
         least = _in_pixels(self.min_window, side)

@@ -40,9 +40,21 @@ def frame_time(image: Any, time: float | None) -> float:
 class FaceTracker:
     """Follows the largest face, and searches only when it is lost or to notice a larger one.
 
-    `min_window` is the smallest face of the ordinary search: a float is a share of the frame's
-    shorter side, an int is pixels. A wider search goes down to 0.4 of it, and also finds faces
-    that are dark, tilted, turned or cut by the frame's edge.
+    Parameters
+    ----------
+    min_window : float or int
+        The smallest face of the ordinary search: a float is a share of the frame's shorter side,
+        and an int is pixels. A wider search goes down to 0.4 of it, and also finds faces that are
+        dark, tilted, turned or cut by the frame's edge.
+    cascade : path, optional
+        An OpenCV XML file, in place of the bundled cascade.
+
+    Examples
+    --------
+    >>> from faceaa_fast.demo.render import clip
+    >>> frame, time = next(clip("collins"))
+    >>> FaceTracker().update(frame, time).landmarks.shape
+    (25, 2)
     """
 
     def __init__(
@@ -52,7 +64,18 @@ class FaceTracker:
         self._lock = threading.Lock()
 
     def update(self, gray: Any, time: float | None = None) -> Face | None:
-        """The dominant face in a grey array, a BGR array or a Frame, at `time` in seconds."""
+        """Finds the dominant face in the next frame.
+
+        Parameters
+        ----------
+        gray : ndarray of uint8, shape (h, w) or (h, w, 3), or Frame
+        time : float, optional
+            In seconds. A Frame has its own.
+
+        Returns
+        -------
+        Face or None
+        """
         pixels, time = as_gray(gray), frame_time(gray, time)
         with self._lock:
             return self._tracker.update(pixels, time)
@@ -64,6 +87,7 @@ class FaceTracker:
             return self._tracker.others
 
     def reset(self) -> None:
+        """Forgets the face that it follows."""
         with self._lock:
             self._tracker.reset()
 

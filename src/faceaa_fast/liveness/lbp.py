@@ -165,22 +165,34 @@ def lbp_top(
     radius_y: int = 1,
     planes: str | Iterable[str] = PLANES,
 ) -> Features:
-    """One LBP-TOP vector for each centre frame of a volume.
+    """Gives one LBP-TOP vector for each centre frame of a volume.
 
-    Args:
-        volume: uint8 (T, H, W).
-        radii_t: one radius in frames, or several for a multiresolution vector. With none, and
-            `planes="xy"`, every frame is described as a still.
-        points: 4, 8 or 16 neighbours.
-        mapping: "plain", "u2", "riu2" or "ri".
-        circular: interpolate on an ellipse; otherwise take the pixels of a rectangle.
-            This, `points` and `mapping` take one value, or three for XY, XT and YT.
-        radius_x, radius_y: in pixels.
-        planes: any of "xy", "xt" and "yt".
+    Parameters
+    ----------
+    volume : ndarray of uint8, shape (T, H, W)
+    radii_t : int or sequence of int
+        One radius in frames, or several for a multiresolution vector. With none, and
+        ``planes="xy"``, every frame is described as a still.
+    points : {4, 8, 16}
+        The number of neighbours. This, `mapping` and `circular` take one value, or three for XY,
+        XT and YT.
+    mapping : {"plain", "u2", "riu2", "ri"}
+    circular : bool
+        Interpolate on an ellipse; otherwise take the pixels of a rectangle.
+    radius_x, radius_y : int
+        In pixels.
+    planes : str or sequence of str
+        Any of "xy", "xt" and "yt".
 
-    Returns:
-        float32 (T - 2 * the largest radius, features): the XY histogram, then XT for each radius,
-        then YT for each radius. Each histogram sums to 1.
+    Returns
+    -------
+    ndarray of float32, shape (T - 2 * the largest radius, features)
+        The XY histogram, then XT for each radius, then YT for each radius. Each sums to 1.
+
+    Examples
+    --------
+    >>> lbp_top(np.zeros((5, 64, 64), np.uint8)).shape
+    (3, 177)
     """
     options = radii_t, points, mapping, circular, radius_x, radius_y, planes
     try:
