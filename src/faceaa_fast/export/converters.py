@@ -165,10 +165,28 @@ for _kind in _WRITERS:
 
 
 def to_onnx(model: Any, batch_size: int | None = None) -> onnx.ModelProto:
-    """A graph from float32 "features" (batch, features) to "scores", the `decision_function`.
+    """Converts a classifier to an ONNX graph that gives its `decision_function`.
 
-    `model` is a fitted Eigenfaces, Fisherfaces, LMNN or liveness classifier, or a scikit-learn
-    pipeline that ends in one. `batch_size` fixes the batch, as phone accelerators require."""
+    Parameters
+    ----------
+    model : estimator
+        A fitted Eigenfaces, Fisherfaces, LMNN or liveness classifier, or a scikit-learn pipeline
+        that ends in one.
+    batch_size : int, optional
+        Fixes the batch, as phone accelerators require.
+
+    Returns
+    -------
+    onnx.ModelProto
+        From float32 "features", of shape (batch, features), to "scores".
+
+    Examples
+    --------
+    >>> from faceaa_fast.liveness import LDA
+    >>> model = LDA().fit([[0.8], [0.7], [0.2], [0.1]], [1, 1, 0, 0])
+    >>> to_onnx(model).graph.output[0].name
+    'scores'
+    """
     Range(1, 1 << 31, optional=True).check("batch_size", batch_size)
     last = model[-1] if isinstance(model, Pipeline) else model
     name = type(last).__name__

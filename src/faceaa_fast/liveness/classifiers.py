@@ -63,10 +63,22 @@ class LivenessClassifier(Classifier):
 
 
 class ChiSquare(LivenessClassifier):
-    """Minus the chi-square distance to the mean live histogram, `reference_`.
+    """Minus the chi-square distance to the mean live histogram.
 
-    No score is above 0, so `predict` compares with `threshold_`, where the half total error on
-    the training data is least."""
+    Attributes
+    ----------
+    reference_ : ndarray, shape (features,)
+        The mean live histogram.
+    threshold_ : float
+        No score is above 0, so `predict` compares with this. At it, the half total error on the
+        training data is least.
+
+    Examples
+    --------
+    >>> X = np.array([[0.8, 0.2], [0.7, 0.3], [0.2, 0.8], [0.1, 0.9]])
+    >>> ChiSquare().fit(X, [1, 1, 0, 0]).predict([[0.75, 0.25]]).tolist()
+    [1]
+    """
 
     _learned: ClassVar = {"reference_": "float64 features", "threshold_": "float64"}
 
@@ -107,8 +119,18 @@ class ChiSquare(LivenessClassifier):
 class LDA(LivenessClassifier):
     """Fisher's discriminant, scaled to be the log-likelihood ratio of two Gaussians.
 
-    `shrinkage` is the share of each feature's variance added to the covariance's diagonal. The
-    default only makes it invertible, which histograms that sum to 1 never are."""
+    Parameters
+    ----------
+    shrinkage : float
+        The share of each feature's variance that is added to the covariance's diagonal. The
+        default only makes it invertible, which that of histograms that sum to 1 never is.
+
+    Examples
+    --------
+    >>> X = np.array([[0.8, 0.2], [0.7, 0.3], [0.2, 0.8], [0.1, 0.9]])
+    >>> LDA().fit(X, [1, 1, 0, 0]).predict([[0.75, 0.25]]).tolist()
+    [1]
+    """
 
     _settings: ClassVar = {"shrinkage": Range(1e-12, 1e6)}
     _learned: ClassVar = {"centre_": "float64 features", "weights_": "float64 features"}
@@ -147,9 +169,26 @@ class LDA(LivenessClassifier):
 class SVM(LivenessClassifier):
     """An RBF support vector machine on features scaled to [-1, 1] by their training range.
 
-    `gamma` is 1 / features unless given. `tol` bounds the violation of the optimality conditions,
-    as in scikit-learn's SVC. `vectors_` holds the support vectors as (x - centre_) * scale_, in
-    which space the kernel is exp(-distance² / 2)."""
+    Parameters
+    ----------
+    C : float
+        The penalty on each error.
+    gamma : float, optional
+        Of the kernel; by default 1 / features.
+    tol : float
+        Bounds the violation of the optimality conditions, as in scikit-learn's SVC.
+
+    Attributes
+    ----------
+    vectors_ : ndarray, shape (vectors, features)
+        The support vectors as (x - centre_) * scale_. There the kernel is exp(-distance² / 2).
+
+    Examples
+    --------
+    >>> X = np.array([[0.8, 0.2], [0.7, 0.3], [0.2, 0.8], [0.1, 0.9]])
+    >>> SVM().fit(X, [1, 1, 0, 0]).predict([[0.75, 0.25]]).tolist()
+    [1]
+    """
 
     _settings: ClassVar = {
         "C": Range(1e-6, 1e6),
@@ -196,7 +235,21 @@ class SVM(LivenessClassifier):
 
 
 class CompactSVM(SVM):
-    """The same machine, approximated by so few vectors that its file fits in `max_bytes`."""
+    """An `SVM`, approximated by so few vectors that its file is small.
+
+    Parameters
+    ----------
+    C, gamma, tol
+        As in `SVM`.
+    max_bytes : int
+        The most that its file may take.
+
+    Examples
+    --------
+    >>> X = np.array([[0.8, 0.2], [0.7, 0.3], [0.2, 0.8], [0.1, 0.9]])
+    >>> CompactSVM().fit(X, [1, 1, 0, 0]).predict([[0.75, 0.25]]).tolist()
+    [1]
+    """
 
     _settings: ClassVar = {**SVM._settings, "max_bytes": Range(HEADER_BYTES, 1 << 30)}
 

@@ -89,9 +89,15 @@ class Windows:
 
 
 class LBPTopStream:
-    """One vector a frame, from the face resized to 64x64. `options` are those of `lbp_top`.
+    """Gives one LBP-TOP vector a frame, from the face resized to 64x64.
 
-    With a `frame_rate`, a faster stream is thinned to it and no window spans a gap in time."""
+    Parameters
+    ----------
+    frame_rate : float, optional
+        A faster stream is thinned to this, and no window then spans a gap in time.
+    **options
+        Those of `lbp_top`.
+    """
 
     def __init__(self, *, frame_rate: float | None = None, **options: Any) -> None:
         self.setting = LBPTop(**options)

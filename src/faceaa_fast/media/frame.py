@@ -13,9 +13,24 @@ MOST_STRETCH = 4.0  # H.264's table of pixel shapes ends near 3; more is a wrong
 
 
 class Frame:
-    """One upright picture. `time` is in seconds; `source` names the file or camera it came from.
+    """One upright picture, as `gray` (h, w) and as BGR `color` (h, w, 3).
 
-    Pixels are converted when they are first asked for, so a skipped frame costs nothing more."""
+    Pixels are converted when they are first asked for, so a skipped frame costs nothing more.
+
+    Parameters
+    ----------
+    image : ndarray of uint8, shape (h, w) or (h, w, 3)
+    time : float
+        In seconds.
+    source : str
+        Names the file or camera that it came from.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Frame(np.zeros((48, 64, 3), np.uint8)).gray.shape
+    (48, 64)
+    """
 
     _gray: Pixels | None = None
     _color: Pixels | None = None

@@ -30,13 +30,31 @@ STILLS_PER_SECOND = 30.0  # folders and lists of frames are mostly cut from phon
 def read_frames(
     source: Any, *, fps: float = STILLS_PER_SECOND, threads: int | None = None, rotate: int = 0
 ) -> Generator[Frame, None, None]:
-    """The upright frames of a source, with times in seconds from 0.
+    """Reads the upright frames of a source, with times in seconds from 0.
 
-    `source` is a video, a photo, a folder, `camera:N`, a video device, `-` for standard input, an
-    array (one image, or a stack of them), or an iterable of these, which play one after another.
-    Photos and arrays carry no time, and come at `fps`. `threads` is for the video decoder.
-    `rotate` turns each frame by 90, 180 or 270 degrees clockwise, after any turn that it states.
-    A camera gives its newest frame each time, and raises InputError when it fails."""
+    Parameters
+    ----------
+    source : path, str, ndarray or iterable
+        A video, a photo, a folder, ``camera:N``, a video device, ``-`` for standard input, or an
+        array (one image, or a stack of them). Those of an iterable play one after another.
+    fps : float
+        The rate of photos and arrays, which carry no time.
+    threads : int, optional
+        For the video decoder.
+    rotate : {0, 90, 180, 270}
+        Turns each frame clockwise by these degrees, after any turn that it states.
+
+    Returns
+    -------
+    iterator of Frame
+        A camera gives its newest frame each time, and raises InputError when it fails.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> [frame.time for frame in read_frames(np.zeros((3, 48, 64), np.uint8), fps=2)]
+    [0.0, 0.5, 1.0]
+    """
     if not 0 < fps < math.inf:
         raise InputError(f"fps must be above 0; got {fps}")
     if rotate not in ROTATIONS:

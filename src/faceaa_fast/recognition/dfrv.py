@@ -69,11 +69,33 @@ def k_svd(frames: Array, count: int, sparsity: int, sweeps: int) -> Array:
 
 
 class DFRV(Recogniser):
-    """Splits each person's frames into `n_partitions` groups of like pose and light, and learns a
-    dictionary for each by `n_sweeps` of K-SVD: `n_atoms` atoms, `sparsity` of them to a frame.
+    """Splits each person's frames by pose and light, and learns a dictionary for each group.
 
     A clip is split likewise. Each part votes for the dictionary that leaves one of its frames the
-    least residual; scores are minus that residual, of frames at unit length."""
+    least residual; scores are minus that residual, of frames at unit length.
+
+    Parameters
+    ----------
+    n_partitions : int
+        The groups of each person.
+    n_atoms : int
+        The atoms of each dictionary.
+    sparsity : int
+        The atoms that code one frame.
+    n_sweeps : int
+        The sweeps of K-SVD.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = DFRV().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,

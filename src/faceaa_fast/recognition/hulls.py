@@ -54,9 +54,25 @@ class AffineHulls(Recogniser):
 class AHISD(AffineHulls):
     """Scores a person by minus the squared distance between their affine hull and the clip's.
 
-    A hull keeps the share `energy` of its set's variance, in at most `max_dimension` directions:
-    by default a sixteenth of the features. Where the light varies it holds nearly all the variance,
-    so a share below 1 cuts off what tells people apart."""
+    Parameters
+    ----------
+    energy : float
+        The share of its set's variance that a hull keeps. Where the light varies it holds nearly
+        all the variance, so a share below 1 cuts off what tells people apart.
+    max_dimension : int, optional
+        The most directions in a hull: by default a sixteenth of the features.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = AHISD().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     def __init__(
         self,
@@ -97,8 +113,24 @@ class AHISD(AffineHulls):
 class CHISD(Recogniser):
     """Scores a person by minus the squared distance between their convex hull and the clip's.
 
-    Each distance is proved to be within the share `tol` of the least, unless `max_steps` steps
-    run out first."""
+    Parameters
+    ----------
+    max_steps : int
+        The most steps for one distance.
+    tol : float
+        Each distance is proved to be within this share of the least, unless the steps run out.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = CHISD().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,

@@ -107,11 +107,32 @@ def learn_map(
 
 
 class LMNN(NearestInProjection):
-    """A linear map that pulls `n_neighbors` samples of the same person in, and pushes other
-    people out by a unit margin. `push` weighs the second aim against the first.
+    """A linear map that pulls a person's samples in, and pushes others' out by a unit margin.
 
-    The map acts on `n_components` principal components. Training stops after `max_iter` searches
-    for impostors, or once the loss changes by less than the share `tol` between two."""
+    Parameters
+    ----------
+    n_neighbors : int
+        How many samples of the same person each one pulls in.
+    n_components : int, optional
+        The principal components that the map acts on.
+    push : float
+        Weighs pushing out against pulling in.
+    max_iter : int
+        Training stops after this many searches for impostors.
+    tol : float
+        It also stops once the loss changes by less than this share between two searches.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = LMNN().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,

@@ -36,13 +36,32 @@ class NearestPoints(NamedTuple):
 class SANP(AffineHulls):
     """The nearest points of two affine hulls, each held near a sparse mix of its own frames.
 
-    With p and q on the hulls of the frames X and Y, it minimises
+    With p and q on the hulls of the frames X and Y, it minimises::
 
-        |p - q|² + fidelity (|p - a X|² + |q - b Y|²) + l1 terms in a and b,
+        |p - q|² + fidelity (|p - a X|² + |q - b Y|²) + l1 terms in a and b.
 
-    where each l1 weight is the share `sparsity` of the one that would make the code of the set's
-    mean zero. The score is minus the first two terms, times the sum of the hulls' dimensions.
-    `energy` and `max_dimension` are as in `AHISD`."""
+    The score is minus the first two terms, times the sum of the hulls' dimensions.
+
+    Parameters
+    ----------
+    fidelity : float
+        Weighs how near each point stays to the mix of its frames.
+    sparsity : float
+        Each l1 weight is this share of the one that would make the code of the set's mean zero.
+    energy, max_dimension
+        As in `AHISD`.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = SANP().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **AffineHulls._settings,

@@ -102,16 +102,36 @@ def _is_settled(scores: Array, frame_count: int, certainty: float) -> bool:
 
 
 class SRC(Recogniser):
-    """Codes a unit-length query sparsely over everyone's unit-length samples, and scores each
-    person by minus the residual that their coefficients leave. The frames of a clip vote.
+    """Codes a unit-length query sparsely over everyone's unit-length samples.
 
-    `alpha` weighs the l1 norm, as in scikit-learn's `sparse_encode`; by default it is an eighth of
-    the variance between the people, and `alpha_` has its value. A query gets at most `max_rounds`
-    rounds, and stops once a round gains less than the share `tol`. If `min_concentration` is set, a
-    query whose sparsity concentration index (0 to 1) is below it is a stranger.
+    A person's score is minus the residual that their coefficients leave. The frames of a clip vote.
 
-    A clip's frames are coded in random order, until the leader is `certainty` standard errors
-    ahead of the runner-up. With `certainty=None` every frame is coded."""
+    Parameters
+    ----------
+    alpha : float, optional
+        Weighs the l1 norm, as in scikit-learn's `sparse_encode`. By default it is an eighth of the
+        variance between the people, and `alpha_` has its value.
+    max_rounds : int
+        The most rounds that a query gets.
+    tol : float
+        A query stops once a round gains less than this share.
+    certainty : float or None
+        A clip's frames are coded in random order, until the leader is this many standard errors
+        ahead of the runner-up. With None every frame is coded.
+    min_concentration : float, optional
+        A query whose sparsity concentration index, from 0 to 1, is below this is a stranger.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = SRC().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,
@@ -243,8 +263,16 @@ class SRC(Recogniser):
 
 
 class MSSRC(SRC):
-    """SRC on the mean of a clip's unit-length frames. The settings are those of `SRC`; as
-    nothing votes, `certainty` has no effect."""
+    """SRC on the mean of a clip's unit-length frames.
+
+    Its parameters are those of `SRC`. As nothing votes, `certainty` has no effect.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> print(MSSRC().fit(X, np.repeat(["ann", "bo"], 20)).predict_set(X[-5:]))
+    bo
+    """
 
     def _judge_clips(self, clips: Iterator[Array]) -> tuple[Array, Array]:
         means = (unit_rows(clip).mean(axis=0) for clip in clips)

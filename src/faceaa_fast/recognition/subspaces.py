@@ -69,8 +69,25 @@ class NearestInProjection(Recogniser):
 class Eigenfaces(NearestInProjection):
     """Principal components (Turk and Pentland 1991), with every person weighted equally.
 
-    The first `n_dropped`, which mostly follow the light, are left out and the next `n_components`
-    kept. If the data has no more than `n_dropped` dimensions, none is left out."""
+    Parameters
+    ----------
+    n_components : int
+        How many are kept, after those that are dropped.
+    n_dropped : int
+        The first components mostly follow the light, and this many are left out. If the data has
+        no more dimensions than this, none is.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = Eigenfaces(n_dropped=0).fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,
@@ -99,8 +116,26 @@ class Eigenfaces(NearestInProjection):
 class Fisherfaces(NearestInProjection):
     """Principal components, then Fisher's discriminants (Belhumeur, Hespanha and Kriegman 1997).
 
-    Every person is weighted equally. `n_components` is at most, and by default, people - 1.
-    `shrinkage` adds that share of its mean eigenvalue to the within-person scatter."""
+    Every person is weighted equally.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        At most, and by default, one less than the number of people.
+    shrinkage : float
+        This share of its mean eigenvalue is added to the within-person scatter.
+    threshold : float, optional
+        A query whose best score is below this is a stranger. By default nobody is.
+    stranger_label : optional
+        The label that a stranger gets.
+
+    Examples
+    --------
+    >>> X = np.eye(2, 32).repeat(20, 0) + np.random.default_rng(0).normal(0, 0.01, (40, 32))
+    >>> model = Fisherfaces().fit(X, np.repeat(["ann", "bo"], 20))
+    >>> print(model.predict_set(X[-5:]))
+    bo
+    """
 
     _settings: ClassVar = {
         **Recogniser._settings,
