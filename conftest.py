@@ -13,6 +13,14 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_installed_models(tmp_path_factory):
+    """A model that the developer has installed would change the default features."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACEAA_MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(os.environ.get("FACEAA_DATA", Path(__file__).parent.parent / "shared" / "data"))

@@ -1,11 +1,10 @@
-"""SFace's loading path, with a stand-in network under its name and a stand-in for the hub."""
+"""SFace's loading path, with a stand-in network under its name and a local server."""
 
 import hashlib
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
-import huggingface_hub
 import numpy as np
 import pytest
 
@@ -21,23 +20,16 @@ SFACE = KNOWN["sface"]
 
 
 @pytest.fixture
-def downloads(monkeypatch):
-    requests = []
-
-    def download(repository, file_name, cache_dir, token):
-        requests.append((repository, file_name, token))
-        (Path(cache_dir) / file_name).write_bytes(network())
-        return str(Path(cache_dir) / file_name)
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    return requests
+def downloads(published):
+    files, asked = published
+    files["/sface"] = network()
+    return asked
 
 
 @pytest.fixture
-def pinned(monkeypatch):
-    monkeypatch.setitem(
-        KNOWN, "sface", replace(SFACE, sha256=hashlib.sha256(network()).hexdigest())
-    )
+def pinned(monkeypatch, published):
+    sha256 = hashlib.sha256(network()).hexdigest()
+    monkeypatch.setitem(KNOWN, "sface", replace(KNOWN["sface"], sha256=sha256))
 
 
 @pytest.fixture
@@ -70,11 +62,11 @@ def test_it_locks_by_its_makers_threshold(model):
 def test_only_pull_downloads(capsys, downloads, pinned):
     with pytest.raises(fa.InputError, match="run `faceaa models pull sface`"):
         embedders.load("sface")
-    assert run(capsys, "models", "list").out.count("not installed") == 2
+    assert run(capsys, "models", "list").out.count("not installed") >= len(KNOWN)
     assert run(capsys, "models", "pull", "dlib").is_refusal("faceaa models import dlib FOLDER")
     assert not downloads
     run(capsys, "models", "pull", "SFace")
-    assert downloads == [("opencv/face_recognition_sface", SFACE.file_name, False)]
+    assert downloads == ["/sface"]
     assert "ready" in run(capsys, "models", "list").out
 
 
@@ -83,12 +75,9 @@ def test_a_download_with_another_checksum_is_not_installed(capsys, downloads, mo
     assert not models_folder.exists()
 
 
-def test_a_failed_download_tells_how_to_import(capsys, monkeypatch):
-    def refuse(*_, **__):
-        raise ConnectionError("no route\nto host")
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
-    assert run(capsys, "models", "pull", "sface").is_refusal("faceaa models import sface FOLDER")
+def test_a_failed_download_tells_how_to_import(capsys, published):
+    refusal = run(capsys, "models", "pull", "sface")
+    assert refusal.is_refusal("404") and refusal.is_refusal("faceaa models import sface FOLDER")
 
 
 def test_import_finds_the_file_in_a_folder(capsys, tmp_path, pinned):

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return command
 
     action("list", "show the known models, and check those that are installed")
-    pull = action("pull", "download a model from the Hugging Face hub")
+    pull = action("pull", "download a model from its maker")
     install = action("import", "install a model from its maker's file")
     for command in (pull, install):
         command.add_argument("name", type=str.lower, choices=KNOWN)
@@ -45,7 +45,7 @@ def state(name: str) -> str:
 def list_models(_: argparse.Namespace) -> None:
     print(f"models are kept in {models_folder()}", file=sys.stderr)
     for name, known in KNOWN.items():
-        print(f"{name:6} {known.summary}: {state(name)}")
+        print(f"{name:13} {known.summary}: {state(name)}")
 
 
 def pull(arguments: argparse.Namespace) -> None:

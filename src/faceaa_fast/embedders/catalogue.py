@@ -19,6 +19,10 @@ from faceaa_fast.embedders.description import (
 
 MAX_NAME_BYTES = 255  # what a template has room for
 MAX_NETWORK_BYTES = 512 << 20
+LEAST_DEVIATION = 30  # grey levels; chosen on the "canada" set in simulated dim light
+MOBILEFACENET = "mobilefacenet"
+ESP_DL_COMMIT = "12c0616de145b704e1149c474b9a1e852e631d67"
+ESP_DL_FOLDER = f"{ESP_DL_COMMIT}/models/human_face_recognition/models/p4"
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,29 @@ class KnownModel:
     sha256: str  # of that file
     page: str  # where its maker publishes it
     description: Description
-    hub_repository: str | None = None
+    url: str | None = None
     # Serves where there is no calibration file, the user's or a bundled one.
     makers_calibration: Calibration | None = None
 
 
 KNOWN = {
+    MOBILEFACENET: KnownModel(
+        "Espressif's MobileFaceNet (MIT), the most accurate",
+        "human_face_feat_mbf_s8_v1.espdl",
+        "0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
+        f"https://github.com/espressif/esp-dl/tree/{ESP_DL_FOLDER}",
+        Description(
+            ARCFACE_SIDE,
+            ARCFACE_SIDE,
+            "rgb",
+            (127.5,) * 3,
+            (1 / 127.5,) * 3,
+            ARCFACE_ANCHORS,
+            least_deviation=LEAST_DEVIATION,
+        ),
+        url=f"https://raw.githubusercontent.com/espressif/esp-dl/{ESP_DL_FOLDER}/"
+        "human_face_feat_mbf_s8_v1.espdl",
+    ),
     "dlib": KnownModel(
         "Davis King's ResNet (public domain)",
         "dlib_face_recognition_resnet_model_v1.dat",
@@ -54,6 +75,7 @@ KNOWN = {
                 "right_eye_outer": (111.4, 45.6),
                 "nose_base": (73.6, 85.9),
             },
+            least_deviation=LEAST_DEVIATION,
         ),
     ),
     "sface": KnownModel(
@@ -62,7 +84,8 @@ KNOWN = {
         "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
         "https://huggingface.co/opencv/face_recognition_sface",
         Description(ARCFACE_SIDE, ARCFACE_SIDE, "rgb", (0,) * 3, (1,) * 3, ARCFACE_ANCHORS),
-        hub_repository="opencv/face_recognition_sface",
+        url="https://huggingface.co/opencv/face_recognition_sface/resolve/main/"
+        "face_recognition_sface_2021dec.onnx",
         # The makers' cosine threshold. The slope is not fitted: it is a cautious one, below dlib's.
         makers_calibration=Calibration(even_score=0.363, slope=15),
     ),
@@ -103,7 +126,7 @@ class Location:
     @property
     def install_advice(self) -> str:
         known = KNOWN[self.name]
-        if known.hub_repository:
+        if known.url:
             return f"run `faceaa models pull {self.name}`"
         return (
             f"put {known.file_name}.bz2 from {known.page} in a folder, "

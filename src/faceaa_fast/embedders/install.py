@@ -1,13 +1,13 @@
-"""Puts a known model in the user's folder: from its maker's file, or from the Hugging Face hub."""
+"""Puts a known model in the user's folder: from its maker's file, or by downloading that."""
 
 import bz2
 import hashlib
-import tempfile
 from pathlib import Path
 
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import StrPath, read_limited
-from faceaa_fast.embedders.catalogue import KNOWN, known_location
+from faceaa_fast.embedders.catalogue import KNOWN, MOBILEFACENET, known_location
+from faceaa_fast.embedders.download import download
 
 MAX_SOURCE_BYTES = 64 << 20  # the largest known model has 37 MiB
 
@@ -37,15 +37,19 @@ def unpacked(content: bytes) -> bytes:
 
 def to_network(name: str, content: bytes) -> bytes:
     """The ONNX file for the maker's file, which must be the very one that was published."""
-    known, network = KNOWN[name], content
+    known = KNOWN[name]
+    if hashlib.sha256(content).hexdigest() != known.sha256:
+        raise InputError(f"its SHA-256 is not that of {known.file_name}")
     if name == "dlib":
         from faceaa_fast.embedders.dlib_file import read_resnet
         from faceaa_fast.embedders.dlib_onnx import resnet_to_onnx
 
-        network = resnet_to_onnx(read_resnet(content))
-    if hashlib.sha256(content).hexdigest() != known.sha256:
-        raise InputError(f"its SHA-256 is not that of {known.file_name}")
-    return network
+        return resnet_to_onnx(read_resnet(content))
+    if name == MOBILEFACENET:
+        from faceaa_fast.embedders.espdl import to_onnx
+
+        return bytes(to_onnx(content).SerializeToString())
+    return content
 
 
 def import_model(name: str, source: StrPath) -> Path:
@@ -63,22 +67,16 @@ def import_model(name: str, source: StrPath) -> Path:
 
 
 def pull_model(name: str) -> Path:
-    """Downloads and installs. Nothing else in the package uses the network."""
-    known = KNOWN[name]
-    if not known.hub_repository:
-        advice = known_location(name).install_advice
-        raise InputError(f"{name}: its maker does not publish it on the hub; {advice}")
-    import huggingface_hub
-
-    with tempfile.TemporaryDirectory() as cache:
-        try:
-            path = huggingface_hub.hf_hub_download(
-                known.hub_repository, known.file_name, cache_dir=cache, token=False
-            )
-        except Exception as error:  # the hub's own errors, and those of its HTTP client
-            cause = " ".join(str(error.__cause__ or error).split())
-            raise InputError(
-                f"{name}: the download failed ({cause}); you can get {known.file_name} from "
-                f"{known.page} yourself, and run `faceaa models import {name} FOLDER`"
-            ) from error
-        return import_model(name, path)
+    """Downloads and installs. Gives the network's path."""
+    known, location = KNOWN[name], known_location(name)
+    if not known.url:
+        raise InputError(f"{name}: it has no pinned download; {location.install_advice}")
+    try:
+        content = download(known.url, known.sha256)
+    except InputError as error:
+        raise InputError(
+            f"{error}; you can get {known.file_name} from {known.page} yourself, "
+            f"and run `faceaa models import {name} FOLDER`"
+        ) from error
+    location.install(to_network(name, content))
+    return location.network
