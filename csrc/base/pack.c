@@ -94,7 +94,7 @@ faceaa_status faceaa_pack_open(faceaa_pack *pack, const void *bytes, size_t size
     void *memory = malloc(faceaa_carved_bytes(size)), *cursor = memory;
     if (!memory) return FACEAA_ERROR_MEMORY;
     *pack = (faceaa_pack){memory, memcpy(faceaa_carve(&cursor, size), bytes, size), header.checksum,
-                          header.array_count};
+                          header.array_count, header.version};
     if (arrays_are_sound(pack, size)) return FACEAA_OK;
     faceaa_pack_close(pack);
     return FACEAA_ERROR_DAMAGED;

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     void *memory;
     const uint8_t *bytes;
-    uint32_t checksum, array_count;
+    uint32_t checksum, array_count, version;
 } faceaa_pack;
 
 /* After a failure there is nothing to close, though closing does no harm. */

@@ -24,7 +24,8 @@ static int best_set(void) {
     if ((saved & ymm_state) != ymm_state || !__get_cpuid_count(7, 0, &a, &b, &c, &d) ||
         (b & avx2) != avx2)
         return SSE2;
-    return (saved & zmm_state) == zmm_state && (b & avx512) == avx512 ? AVX512 : AVX2;
+    const int has_avx512 = (b & avx512) == avx512 && (c & bit_AVX512VNNI);
+    return (saved & zmm_state) == zmm_state && has_avx512 ? AVX512 : AVX2;
 }
 #else
 static int best_set(void) { return SET_COUNT - 1; }

@@ -3,7 +3,7 @@
 #include "vector/vector.h"
 
 #include "kernels/crops.c"
-#include "kernels/descriptor.c"
+#include "kernels/engine.c"
 #include "kernels/haar.c"
 #include "kernels/lbp.c"
 #include "kernels/life.c"

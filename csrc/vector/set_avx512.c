@@ -8,7 +8,7 @@
 #include "emulated_avx512.h"
 #include "vector/families.h"
 #else
-#define FACEAA_TARGET "avx512f,avx512dq,avx512bw,avx512vl,avx2,bmi,bmi2,popcnt"
+#define FACEAA_TARGET "avx512f,avx512dq,avx512bw,avx512vl,avx512vnni,avx2,bmi,bmi2,popcnt"
 #include "vector/target.h"
 #endif
 #endif

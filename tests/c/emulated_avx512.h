@@ -17,3 +17,9 @@
 #define _mm512_cvtepi16_epi32(value) EMULATED_WIDEN(value, int16_t, int32_t, 16)
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
+#undef _mm512_dpwssd_epi32
+#define _mm512_dpwssd_epi32(sums, a, b) simde_mm512_add_epi32(sums, simde_mm512_madd_epi16(a, b))
+/* The same as the instruction, for the weights that the engine accepts. */
+#undef _mm512_dpbusd_epi32
+#define _mm512_dpbusd_epi32(sums, a, b)                                                            \
+    _mm512_dpwssd_epi32(sums, simde_mm512_maddubs_epi16(a, b), simde_mm512_set1_epi16(1))
