@@ -1,4 +1,4 @@
-"""Fits the calibrations of the holistic and MEEN describers, for csrc/crops.c.
+"""Fits the calibrations of the holistic and MEEN describers, for csrc/describe/crops.c.
 
 python -m training.calibrate_pixels DATA WORK
 """

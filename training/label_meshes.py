@@ -26,8 +26,8 @@ def main() -> None:
         static_image_mode=True, max_num_faces=3, refine_landmarks=True
     )
     files, meshes = [], []
-    for folder in ("face-lab", "lfw-a"):
-        for path in sorted((arguments.data / folder).glob("*/*.jpg")):
+    for folder in ("face-lab", "lfw-a", "sfhq"):
+        for path in sorted((arguments.data / folder).rglob("*.jpg")):
             image = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
             height, width = image.shape[:2]
             found = [

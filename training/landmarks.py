@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 from training import network
 from training.landmark_samples import EYE_DISTANCE, Sampler, mean_shape, standardised
 from training.meshes import labelled_photos

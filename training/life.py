@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast.files import BUNDLED
+from faceaa_fast._base.files import BUNDLED
 from training import network
 from training.life_pairs import OUTPUTS, STORED_UNIT, UNSURE, Studio, split_photos
 from training.meshes import Photo

@@ -12,7 +12,7 @@ from training.life_faces import Actor, Expression
 from training.life_scenes import Codec, Scene
 from training.meshes import Photo, labelled_photos
 
-# In the order of csrc/life_change.h.
+# In the order of csrc/liveness/life_change.h.
 OUTPUTS = ["lid fell", "lid rose", "iris left", "iris right", "eye shut", "eye opened", "lips"]
 MOUTH = 2
 UNSURE = -1  # the label of a movement too slight to demand and too real to forbid

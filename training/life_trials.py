@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 
 from faceaa_fast import _core
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.demo.render import BLINK_CLOSURES, BLINK_TIMES
-from faceaa_fast.files import BUNDLED
 from training.life_faces import Expression
 from training.life_pairs import Studio, split_photos
 from training.life_scenes import Scene

@@ -42,16 +42,17 @@ def as_complex(points: NDArray) -> NDArray:
 
 
 def labelled_photos(data: Path, work: Path, part: str) -> list[Photo]:
-    """The photos of one part: "training" or "validation" (both LFW), or "face-lab"."""
+    """The photos of one part: "training" or "validation" (both LFW), "sfhq" or "face-lab"."""
     held_out = set((data / "lfw-a-validation.txt").read_text().split())
     labels = np.load(work / "meshes.npz")
     photos = []
     for name, mesh in zip(labels["files"], labels["points"], strict=True):
-        folder, person, file = name.split("/")
-        if folder == "face-lab":
-            own_part, person = folder, file.split("_")[0]
-        else:
+        path = Path(name)
+        if path.parts[0] == "lfw-a":
+            person = path.parent.name
             own_part = "validation" if person in held_out else "training"
+        else:
+            own_part, person = path.parts[0], path.stem.split("_")[0]
         if own_part == part:
             photos.append(Photo(data / name, person, mesh))
     return photos

@@ -1,4 +1,4 @@
-"""Small networks for the C engine (csrc/network.c): building, fitting and packing them."""
+"""Small networks for the C engine (csrc/base/network.c): building, fitting and packing them."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-# These three are fixed by csrc/network.h.
+# These three are fixed by csrc/base/network.h.
 ACTIVATION_LIMIT = 4095
 INPUT_UNIT = 1024
 CHANNEL_GROUP = 16

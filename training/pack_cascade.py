@@ -6,8 +6,8 @@ python -m training.pack_cascade haarcascade_frontalface_alt.xml
 import argparse
 from pathlib import Path
 
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.cascade_xml import pack_cascade
-from faceaa_fast.files import BUNDLED
 
 
 def main() -> None:

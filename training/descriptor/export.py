@@ -1,0 +1,109 @@
+"""Write the trained student in 8 bits: python -m training.descriptor.export WORK FILE
+
+The file has a placeholder for its calibration: run training.calibrate next.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from faceaa_fast import _core
+from faceaa_fast.embedders.description import ARCFACE_ANCHORS, anchor_arrays
+from training.descriptor.geometry import LEFT, LEVELS_PER_DEVIATION, SIDE, TOP, Array
+from training.descriptor.network import DIMENSION, LAST_SIDE, PATCH, Layer, Recogniser
+from training.descriptor.train import Lesson, batches, load
+from training.quantise import FloatLayer, quantised
+
+RANGE_BATCHES = 8
+HEADROOM = 1.15  # over a channel's largest value in a usual batch
+
+
+def folded(layer: Layer) -> tuple[Array, Array]:
+    """The weights and biases of a layer and its batch normalisation together."""
+    norm = layer.norm
+    gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+    return (layer.weight * gain[:, None]).numpy(), (norm.bias - norm.running_mean * gain).numpy()
+
+
+def shaped(layer: Layer, shape: tuple[int, ...], **settings: int) -> FloatLayer:
+    weights, biases = folded(layer)
+    return FloatLayer(weights.reshape(len(biases), *shape), biases, **settings)
+
+
+def float_layers(student: Recogniser) -> Iterator[FloatLayer]:
+    # Three by three squares of pixels are one large filter with a stride.
+    weights, biases = folded(student.stem)
+    weights = weights.reshape(-1, 3, 3, PATCH, PATCH).swapaxes(2, 3)
+    yield FloatLayer(weights.reshape(-1, 3 * PATCH, 3 * PATCH, 1), biases, PATCH, PATCH, True)
+    pointwise = (1, 1, -1)
+    for stage in student.stages:
+        for block in stage:
+            yield shaped(block.widen, pointwise, rectified=True, keeps_input=block.residual)
+            yield shaped(block.mix, (3, 3), stride=block.mix.stride, padding=1, rectified=True)
+            yield shaped(block.narrow, pointwise, adds_kept=block.residual)
+    yield shaped(student.head, pointwise, rectified=True)
+    yield shaped(student.pooling, (LAST_SIDE, LAST_SIDE))
+    unit = DIMENSION**-0.5  # so that a vector which the network is sure of has a length of 1
+    output = student.output
+    yield FloatLayer(output.weight.numpy()[:, None, None] * unit, output.bias.numpy() * unit)
+
+
+def float_maps(layers: list[FloatLayer], chips: Tensor) -> Iterator[Tensor]:
+    """The input, and each layer's output, as (n, channels, height, width)."""
+    maps = kept = chips[:, None]
+    yield maps
+    for layer in layers:
+        kept = maps if layer.keeps_input else kept
+        weights, biases = torch.tensor(layer.weights), torch.tensor(layer.biases)
+        groups = len(weights) if weights.ndim == 3 else 1
+        weights = weights[:, None] if weights.ndim == 3 else weights.permute(0, 3, 1, 2)
+        maps = functional.conv2d(maps, weights, biases, layer.stride, layer.padding, 1, groups)
+        maps = maps + kept if layer.adds_kept else maps
+        maps = maps.relu() if layer.rectified else maps
+        yield maps
+
+
+def usual_values(layers: list[FloatLayer], work: Path) -> tuple[list[Array], list[Array]]:
+    """The reach of each layer's outputs, and the mean of its inputs."""
+    feed = batches(work / "shards", np.random.default_rng(0))
+    peaks, means = [], []
+    for _ in range(RANGE_BATCHES):
+        maps = list(float_maps(layers, next(feed)[0]))
+        peaks.append([each.abs().amax((0, 2, 3)).numpy() for each in maps[1:]])
+        means.append([each.mean((0, 2, 3)).numpy() for each in maps[:-1]])
+    reaches = [np.mean(layer, 0) * HEADROOM for layer in zip(*peaks, strict=True)]
+    reaches[-2] *= 1.5  # a batch has few values of the pooled layer, so its peaks are lower
+    reaches = [np.maximum(reach, 0.02 * reach.mean()) for reach in reaches]
+    return reaches, [np.mean(layer, 0) for layer in zip(*means, strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    lesson = Lesson().eval().requires_grad_(False)
+    load(lesson, arguments.work / "student.npz")
+    layers = list(float_layers(lesson.student))
+    reaches, means = usual_values(layers, arguments.work)
+    arrays = quantised(layers, (SIDE, SIDE, 1), 1 / LEVELS_PER_DEVIATION, reaches, means)
+
+    chips = next(batches(arguments.work / "shards", np.random.default_rng(1)))[0]
+    levels = (chips * LEVELS_PER_DEVIATION + 128).round().byte().numpy()[..., None]
+    network = _core.write_pack("engine", 1, arrays)
+    whole = torch.tensor(np.array([_core.run_engine(network, chip) for chip in levels]))
+    cosines = functional.cosine_similarity(whole, lesson.student(chips)[0])
+    print(f"cosine of 8 bits with float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
+
+    arrays |= anchor_arrays({k: (x - LEFT, y - TOP) for k, (x, y) in ARCFACE_ANCHORS.items()})
+    arrays |= {"clear_lengths": np.float32([0, 1]), "calibration": np.float32([1, 1])}
+    arguments.output.write_bytes(_core.write_pack("descriptor", 2, arrays))
+
+
+if __name__ == "__main__":
+    main()
