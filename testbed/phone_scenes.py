@@ -1,8 +1,10 @@
 """Footage for both the runner and Python: lists of (grey frame, time)."""
 
 import math
+import tarfile
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -135,3 +137,13 @@ def write_full_bundle(folder):
     scenes = rendered_scenes()
     model = recogniser(Eigenfaces, "holistic")[0]
     write_bundle(folder, model, spoof_model(LDA(), scenes), enrolled(scenes.enrolment))
+
+
+def released_bundle(folder):
+    """Unpacks a bundle of format 1, made from the demo portraits. Never write that again.
+
+    It has every optional part, and `absent_seconds` of 7. To be small, its descriptor is that
+    release's cut to 32 dimensions, and its recogniser's embedding network is a stand-in."""
+    with tarfile.open(Path(__file__).parents[1] / "tests/stored/bundle-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder

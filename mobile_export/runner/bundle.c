@@ -6,7 +6,7 @@
 #include "lock/settings.h"
 #include "problem.h"
 
-#define NEWEST_VERSION 1
+#define NEWEST_VERSION 2
 #define MANIFEST "bundle.bin"
 
 typedef struct {
@@ -81,8 +81,13 @@ static faceaa_status load_embedder_graph(loading *job, part *file) {
 static faceaa_status load_embedder(loading *job, part *file) {
     const part *network = &job->embedder_network;
     if (!job->bundle->embedder_graph) return FACEAA_ERROR_MISMATCH;
-    return faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes,
-                                network->size, run_embedder, job->bundle->embedder_graph);
+    const faceaa_status status =
+        faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes,
+                             network->size, run_embedder, job->bundle->embedder_graph);
+    if (!status)
+        faceaa_embedder_judge_by(job->bundle->embedder,
+                                 faceaa_descriptor_describer(job->bundle->descriptor));
+    return status;
 }
 
 /* The core scores an LDA model itself, so this graph may be left unopened. */
@@ -246,6 +251,10 @@ faceaa_status faceaa_bundle_load(faceaa_bundle *bundle, faceaa_part_reader read,
     status = faceaa_pack_open(&bundle->manifest, manifest.bytes, manifest.size, "bundle",
                               NEWEST_VERSION);
     free(manifest.bytes);
+    if (!status && bundle->manifest.version < NEWEST_VERSION)
+        return blame(problem, MANIFEST, FACEAA_ERROR_MISMATCH,
+                     "from an earlier release; run `faceaa export --migrate BUNDLE -o BUNDLE`, "
+                     "which keeps its owner, settings and classifiers");
     for (size_t index = 0; !status && index < sizeof parts / sizeof *parts; index++)
         status = load_part(&job, parts[index].name, parts[index].load, parts[index].traits);
     free(job.embedder_network.bytes);

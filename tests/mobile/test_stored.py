@@ -1,22 +1,22 @@
-"""A bundle that release 0.1.0 wrote from the demo portraits. Never write it again.
-
-It has every optional part, and `absent_seconds` of 7. To be small, its descriptor is that release's
-cut to 32 dimensions, and its recogniser's embedding network is a stand-in."""
-
-import tarfile
+"""A bundle of format 1 on the runner, after its migration."""
 
 import pytest
 
-from testbed.phone_scenes import rendered, rendered_scenes, timed, write_y4m
-from testbed.phone_tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
+from faceaa_fast.export.migration import migrate_bundle
+from testbed.phone_scenes import released_bundle, rendered, rendered_scenes, timed, write_y4m
+from testbed.phone_tools import ARM_PROCESSORS, NATIVE, Machine
 
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stored")
-    with tarfile.open(ROOT / "tests" / "stored" / "bundle-1.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    folder = released_bundle(tmp_path_factory.mktemp("stored"))
+    migrate_bundle(folder, folder)
     return folder
+
+
+def test_the_runner_refuses_it_as_it_is_and_names_the_command(tmp_path):
+    done = NATIVE.attempt(released_bundle(tmp_path), "self-test", graphs=True)
+    assert done.returncode == 2 and "faceaa export --migrate" in done.stderr
 
 
 @pytest.mark.parametrize("processor", ["native", ARM_PROCESSORS[0]])

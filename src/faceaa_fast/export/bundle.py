@@ -23,7 +23,7 @@ from faceaa_fast.export.folder import (
     write_folder,
 )
 from faceaa_fast.export.golden import golden_clip
-from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, describer
+from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, Features, describer
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window
 from faceaa_fast.settings import NUMBERS, SWITCHES, core_settings
 from faceaa_fast.template import Template
@@ -38,8 +38,10 @@ def _texts(*texts: str) -> NDArray[np.uint8]:
 
 
 @dataclass
-class _Bundle:
-    batch_size: int | None
+class Bundle:
+    """A bundle's parts, as they are gathered."""
+
+    batch_size: int | None = None
     parts: dict[str, bytes] = field(default_factory=dict)
     manifest: dict[str, NDArray[Any]] = field(default_factory=dict)
     golden: dict[str, NDArray[Any]] = field(default_factory=dict)
@@ -100,6 +102,14 @@ class _Bundle:
         }
         self.contents["model"] |= {"features": features, "people": people}
 
+    def add_lock(self, features: Features, owner: Template | None) -> None:
+        """All that comes from this release's models."""
+        self.parts |= {file: (BUNDLED / file).read_bytes() for file in BUILT_IN_MODELS}
+        if owner:
+            self.parts[TEMPLATE] = owner.with_features(features).to_bytes()
+        self.golden |= golden_clip(features)
+        self.contents["version"] = VERSION
+
     def files(self) -> dict[str, bytes]:
         files = {**self.parts, "golden.bin": _core.write_pack("golden", VERSION, self.golden)}
         if len(files["golden.bin"]) > _core.MAX_PACK_BYTES:
@@ -140,9 +150,8 @@ def write_bundle(
     features = features or (template.features if template else BUILTIN)
     name = os.fspath(getattr(describer(features), "name", features))
 
-    bundle = _Bundle(1 if fixed_batch else None)
-    bundle.parts = {file: (BUNDLED / file).read_bytes() for file in BUILT_IN_MODELS}
-    bundle.contents = {"version": VERSION, "features": name, "settings": settings}
+    bundle = Bundle(1 if fixed_batch else None)
+    bundle.contents = {"features": name, "settings": settings}
     bundle.manifest = {
         "rule": np.array([settings[name] for name in NUMBERS], np.float32),
         "choices": np.array(
@@ -158,8 +167,6 @@ def write_bundle(
             loaded, source = _named(given, role)
             with naming(source):
                 add(loaded)
-    if template:
-        bundle.parts[TEMPLATE] = template.with_features(features).to_bytes()
-    bundle.golden |= golden_clip(features)
+    bundle.add_lock(features, template)
     write_folder(folder, bundle.files())
     return bundle.contents

@@ -10,7 +10,7 @@ from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath, read_limited, write_atomically
 
-VERSION = 1
+VERSION = 2
 MANIFEST, CONTENTS, TEMPLATE = "bundle.bin", "contents.json", "owner.faceaa"
 STAGING = ".faceaa-bundle-"
 

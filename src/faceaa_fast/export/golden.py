@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faceaa_fast import _core
-from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.decision import REASONS, STATES, Decision
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.crops import holistic_pixels, meen_pixels
-from faceaa_fast.face.features import models
+from faceaa_fast.face.features import Features, models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.session import Session
@@ -26,7 +25,7 @@ def _values(decision: Decision) -> list[float]:
     return [*codes, *box, decision.evidence or 0, decision.deadline]
 
 
-def golden_clip(features: StrPath) -> dict[str, NDArray[Any]]:
+def golden_clip(features: Features) -> dict[str, NDArray[Any]]:
     """One portrait blinks, and the other takes over."""
     footage = [*clip("collins", 1.2, 15, SIZE), *clip("hopper", 3, 2, SIZE, start=1.5)]
     frames = [as_gray(frame) for frame, _ in footage]
