@@ -8,8 +8,9 @@ import pytest
 import faceaa_fast as fa
 from faceaa_fast._core import MAX_CROPS
 from faceaa_fast.enrolment import Enrolment
+from faceaa_fast.face.tracker import find_face
 from faceaa_fast.media import write_video
-from testbed.people import play
+from testbed.people import caltech_people, play
 from tests.footage import (
     OWNER,
     PORTRAITS,
@@ -126,3 +127,45 @@ def test_a_template_stays_bounded():
         template = fa.enroll(video(held(OWNER, 40, condition)), add_to=template)
     assert template.crop_count == MAX_CROPS
     assert fa.Template.from_bytes(template.to_bytes()).crop_count == MAX_CROPS
+
+
+def test_insisting_adds_footage_that_is_not_recognised():
+    grown = fa.enroll(video(held(STRANGER, 20)), add_to=owner_template(), insist=True)
+    assert (verdict(grown, OWNER), verdict(grown, STRANGER)) == ("owner", "owner")
+
+
+def test_insisting_does_not_let_two_people_in():
+    with pytest.raises(fa.InputError, match="two different people"):
+        fa.enroll(PORTRAITS.values(), add_to=owner_template(), insist=True)
+
+
+def test_a_refusal_to_add_names_the_way_to_insist():
+    with pytest.raises(fa.InputError, match="--add --insist"):
+        fa.enroll(PORTRAITS[STRANGER], add_to=owner_template())
+
+
+def test_a_smaller_second_face_is_named_with_its_place():
+    advice = fa.enroll([held(OWNER, 1)[0], side_by_side(OWNER, 230, STRANGER, 130, 1)[0]]).advice
+    assert any(sentence.startswith("image 2: another face") for sentence in advice)
+
+
+def test_a_covered_face_gets_advice():
+    frames = [frame.copy() for frame in held(OWNER, 20)]
+    nose = int(find_face(frames[0]).landmarks[9, 1])
+    for frame in frames:
+        frame[nose:] = 200
+    assert any("covered" in sentence for sentence in fa.enroll(video(frames)).advice)
+
+
+def test_real_owners_may_be_added_in_other_rooms_and_strangers_may_not(shared_data):
+    def accepts(template, photo):
+        try:
+            return bool(fa.enroll(photo, add_to=template))
+        except fa.InputError:
+            return False
+
+    people = caltech_people(shared_data)[0]
+    templates = [fa.enroll(photos[0]) for photos in people]
+    for template, photos in zip(templates, people, strict=True):
+        assert accepts(template, photos[7]) and accepts(template, photos[-1])
+        assert not any(accepts(template, other[1]) for other in people if other is not photos)

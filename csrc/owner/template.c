@@ -83,7 +83,7 @@ void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_
 }
 
 faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer,
-                                   void *scratch, float *vector) {
+                                   void *scratch, float *vector, float *clarity) {
     faceaa_frame frame = {.gray = {crop->pixels, CROP_SIDE, CROP_SIDE, CROP_SIDE, 1}};
     if (crop->channels == 3) {
         frame.colour = (faceaa_image){crop->pixels, 3 * CROP_SIDE, CROP_SIDE, CROP_SIDE, 3};
@@ -92,8 +92,9 @@ faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describ
     faceaa_face face = {.box = {CROP_SIDE / 4, CROP_SIDE / 4, CROP_SIDE / 2, CROP_SIDE / 2},
                         .confidence = 1};
     memcpy(face.landmarks, crop->landmarks, sizeof face.landmarks);
-    const faceaa_status status = describer->describe(
-        describer->model, &frame, &face, faceaa_carve(&scratch, describer->scratch_bytes), vector);
+    const faceaa_status status =
+        describer->describe(describer->model, &frame, &face,
+                            faceaa_carve(&scratch, describer->scratch_bytes), vector, clarity);
     return status || faceaa_is_unit(vector, describer->dimension) ? status : FACEAA_ERROR_NO_FACE;
 }
 
@@ -111,8 +112,8 @@ faceaa_status faceaa_template_derive(const faceaa_template *owner, const faceaa_
     for (int index = 0; !status && index < owner->count; index++) {
         float vector[FACEAA_MAX_DIMENSION];
         if (!current)
-            status =
-                faceaa_crop_describe(owner->crops + index, &models->describer, scratch, vector);
+            status = faceaa_crop_describe(owner->crops + index, &models->describer, scratch, vector,
+                                          NULL);
         if (!status)
             faceaa_template_append(copy, owner->crops + index,
                                    current ? faceaa_template_vector(owner, index) : vector);

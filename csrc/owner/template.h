@@ -36,6 +36,6 @@ size_t faceaa_template_scratch_bytes(const faceaa_describer *describer);
 void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting,
                      void *scratch);
 faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describer *describer,
-                                   void *scratch, float *vector);
+                                   void *scratch, float *vector, float *clarity);
 
 #endif

@@ -11,7 +11,7 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast._core import Face
-from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, models
+from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, best_installed, models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window, frame_time
 from faceaa_fast.media import Frame, is_camera, is_photo, read_frames
 from faceaa_fast.media.reading import parts_of
@@ -26,28 +26,35 @@ ADVICE = (
     "The footage is short. Add a few seconds of video, turning your head a little each way.",
     "The face is under the smallest window. Watch with a lower min_window (--min-window).",
     "Some views were unlike the rest, and were left out.",
+    "The face is partly covered, or blurred. Add footage with nothing before it.",
+    "{place}: another face is in view too. The larger and more central one was enrolled.",
 )
 
 
 class Enrolment:
     """Collects views of the owner, one frame at a time.
 
-    `features` defaults to those of `add_to`, or to the built-in ones."""
+    `features` defaults to those of `add_to`, or else to `mobilefacenet` if it is installed, or
+    else to `builtin`. With `insist`, the footage need not resemble `add_to`."""
 
     def __init__(
         self,
         features: StrPath | None = None,
         add_to: Template | StrPath | None = None,
         min_window: float = DEFAULT_MIN_WINDOW,
+        *,
+        insist: bool = False,
     ) -> None:
         if isinstance(add_to, str | os.PathLike):
             add_to = Template.load(add_to)
         self._lock = threading.Lock()
-        self._features = features or (add_to.features if add_to else BUILTIN)
+        self._features = features or (add_to.features if add_to else best_installed())
         # Raw pixels cannot tell whether the footage shows one person.
         judge = BUILTIN if self._features in PIXEL_FEATURES else self._features
         earlier = add_to.core if add_to else None
         self._core = _core.Enrolment(models(judge), core_window(min_window), earlier)
+        if insist:
+            self._core.insist()
         self._sources: list[tuple[str, bool]] = []  # the name, and whether it is a photo
 
     def _source(self, where: str, photo: bool) -> int:
@@ -78,14 +85,16 @@ class Enrolment:
         """The template, with its advice. Refuses footage of nobody, or of two people."""
         with self._lock:
             core, advice, places = self._core.finish()
+        named = [self._place(*place) for place in places]
         if len(places) == 2:
+            remedy = "enrol from one, then add the other"
             raise InputError(
-                f"{self._place(*places[0])} and {self._place(*places[1])} seem to show two "
-                "different people; a template is for one. If both are you, enrol from one video "
-                "that moves from one look or light to the other"
+                f"{named[0]} and {named[1]} seem to show two different people; a template is for "
+                f"one. If both are you, {'add it' if places[0][0] < 0 else remedy} with "
+                "`enroll --add --insist` (in Python, insist=True)"
             )
-        if places:
-            raise InputError(f"{self._place(*places[0])}: two people are equally in view")
+        if core is None and places:
+            raise InputError(f"{named[0]}: two people are equally in view")
         if core is None:
             names = list(dict.fromkeys(name for name, _ in self._sources if name))
             listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
@@ -93,7 +102,8 @@ class Enrolment:
                 f"{listed or 'the footage'}: no usable face found; "
                 "it must be upright, near the camera and facing it"
             )
-        sentences = [text for place, text in enumerate(ADVICE) if advice >> place & 1]
+        given = (text for bit, text in enumerate(ADVICE) if advice >> bit & 1)
+        sentences = [text.format(place=named[0]) for text in given]
         return Template(core, sentences).with_features(self._features)
 
 
@@ -110,12 +120,15 @@ def enroll(
     features: StrPath | None = None,
     add_to: Template | StrPath | None = None,
     min_window: float = DEFAULT_MIN_WINDOW,
+    *,
+    insist: bool = False,
 ) -> Template:
     """The template of the one person in videos, photos, folders, arrays or frames.
 
     One good photo is enough to start. `add_to` is a template of the same person to build on;
-    `features` defaults to its kind, or to "builtin"."""
-    enrolment = Enrolment(features, add_to, min_window)
+    with `insist`, footage is added to it even if it is not recognised. `features` defaults to its
+    kind, or else to "mobilefacenet" if that is installed, or else to "builtin"."""
+    enrolment = Enrolment(features, add_to, min_window, insist=insist)
     for number, part in enumerate(parts_of(sources), 1):
         if not isinstance(part, Path) and not (isinstance(part, Frame) and part.source):
             enrolment.add_photo(part, f"image {number}")

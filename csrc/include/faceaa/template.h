@@ -42,10 +42,12 @@ faceaa_template_summary faceaa_template_summarise(const faceaa_template *owner);
 
 enum {
     FACEAA_ADVICE_DARK = 1,
-    FACEAA_ADVICE_SMALL = 2,   /* few pixels across the face */
-    FACEAA_ADVICE_SHORT = 4,   /* few views of the face */
-    FACEAA_ADVICE_DISTANT = 8, /* the face is under the smallest window */
-    FACEAA_ADVICE_DROPPED = 16 /* a stray view was unlike the rest, and was left out */
+    FACEAA_ADVICE_SMALL = 2,      /* few pixels across the face */
+    FACEAA_ADVICE_SHORT = 4,      /* few views of the face */
+    FACEAA_ADVICE_DISTANT = 8,    /* the face is under the smallest window */
+    FACEAA_ADVICE_DROPPED = 16,   /* a stray view was unlike the rest, and was left out */
+    FACEAA_ADVICE_COVERED = 32,   /* most views are covered or blurred */
+    FACEAA_ADVICE_OTHER_FACE = 64 /* a second face is prominent; the report says where */
 };
 
 /* Tells where a frame came from. The caller numbers its videos and photos from 0; crops of the
@@ -57,7 +59,7 @@ typedef struct {
 
 typedef struct {
     unsigned advice;
-    faceaa_place one, other; /* with FACEAA_ERROR_TWO_PEOPLE, where each of them is */
+    faceaa_place one, other; /* where each of two people is, or twice where both are */
 } faceaa_enrolment_report;
 
 typedef struct faceaa_enrolment faceaa_enrolment;
@@ -66,6 +68,10 @@ typedef struct faceaa_enrolment faceaa_enrolment;
 faceaa_status faceaa_enrolment_create(const faceaa_models *models, float min_window,
                                       const faceaa_template *add_to, faceaa_enrolment **enrolment);
 void faceaa_enrolment_free(faceaa_enrolment *enrolment);
+
+/* Takes the user's word that the new footage shows the person of `add_to`. It must still show one
+ * person. */
+void faceaa_enrolment_insist(faceaa_enrolment *enrolment);
 
 /* Whether the next frame could be kept. If not, it needs no colour. */
 int faceaa_enrolment_wants(const faceaa_enrolment *enrolment, faceaa_place place);

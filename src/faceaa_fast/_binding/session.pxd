@@ -62,6 +62,7 @@ cdef extern from "faceaa.h" nogil:
 
     faceaa_status faceaa_enrolment_create(const faceaa_models *, float, const faceaa_template *,
                                           faceaa_enrolment **)
+    void faceaa_enrolment_insist(faceaa_enrolment *)
     void faceaa_enrolment_free(faceaa_enrolment *)
     int faceaa_enrolment_wants(const faceaa_enrolment *, faceaa_place)
     faceaa_status faceaa_enrolment_add(faceaa_enrolment *, const faceaa_frame *, faceaa_place, int,

@@ -75,6 +75,9 @@ cdef class Enrolment:
     def __dealloc__(self):
         faceaa_enrolment_free(self.enrolment)
 
+    def insist(self):
+        faceaa_enrolment_insist(self.enrolment)
+
     def wants(self, int source, double time):
         return bool(faceaa_enrolment_wants(self.enrolment, faceaa_place(source, time)))
 
@@ -89,7 +92,8 @@ cdef class Enrolment:
         return wrap_face(&sighting.face) if sighting.found else None
 
     def finish(self):
-        """The template or None, its advice bits, and the places of two people if there were."""
+        """The template or None, its advice bits, and places: of two people if there were,
+        and with a template, of any other face that the advice mentions."""
         cdef Template made = Template.__new__(Template)
         cdef faceaa_enrolment_report report
         cdef faceaa_status status = faceaa_enrolment_finish(self.enrolment, &made.owner, &report)
@@ -99,7 +103,7 @@ cdef class Enrolment:
             places = {(report.one.source, report.one.time), (report.other.source, report.other.time)}
             return None, 0, sorted(places)
         check(status)
-        return made, report.advice, []
+        return made, report.advice, [(report.other.source, report.other.time)]
 
 
 def verifier_evidence(

@@ -22,7 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     existing = parser.add_mutually_exclusive_group().add_argument
     existing("--add", action="store_true", help="add to the template in FILE")
     existing("--force", action="store_true", help="replace FILE if it exists")
-    options.add_features(parser, "builtin; with --add, the template's")
+    parser.add_argument(
+        "--insist", action="store_true", help="with --add: it is you, even if it is not recognised"
+    )
+    options.add_features(
+        parser, "mobilefacenet if it is installed, or else builtin; with --add, the template's"
+    )
+    options.add_rotate(parser)
     options.add_min_window(parser)
     parser.epilog = "--add --features NAME with no SOURCE moves a template to other features."
 
@@ -35,6 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     sources, output = arguments.sources, Path(arguments.output)
     if not sources and not (arguments.add and arguments.features):
         raise InputError("name a video, a photo, a folder or a camera to enrol from")
+    if arguments.insist and not arguments.add:
+        raise InputError("--insist goes with --add")
     if len(sources) > 1 and any(map(media.is_camera, sources)):
         raise InputError("enrol from a camera by itself, then give the other sources with --add")
     if media.is_photo(output) or media.is_video(output):
@@ -59,26 +67,27 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def frames_of(sources: list[str]) -> Iterator[media.Frame]:
+def frames_of(sources: list[str], rotate: int) -> Iterator[media.Frame]:
     paths = [path for source in sources for path in media.expand(source)]
     for path in progress(paths, "enrolling", unit="file"):
-        yield from frames_with_progress(path, path.name)
+        yield from frames_with_progress(path, path.name, rotate=rotate)
 
 
 def make_template(
     arguments: argparse.Namespace, earlier: Template | None
 ) -> tuple[Template, list[str]]:
-    features = arguments.features
+    features, window, insist = arguments.features, arguments.min_window, arguments.insist
     if earlier and not arguments.sources:
         return earlier.with_features(features), []
     if not media.is_camera(arguments.sources[0]):
-        template = enroll(frames_of(arguments.sources), features, earlier, arguments.min_window)
+        footage = frames_of(arguments.sources, arguments.rotate)
+        template = enroll(footage, features, earlier, window, insist=insist)
         return template, template.advice
 
     from faceaa_fast.desktop.guide import guide
 
-    enrolment = Enrolment(features, earlier, arguments.min_window)
-    with closing(media.read_frames(arguments.sources[0])) as frames:
+    enrolment = Enrolment(features, earlier, window, insist=insist)
+    with closing(media.read_frames(arguments.sources[0], rotate=arguments.rotate)) as frames:
         missed = guide(frames, enrolment, say)
     with naming(arguments.sources[0]):
         template = enrolment.finish()

@@ -22,6 +22,8 @@ public struct Advice: OptionSet {
     public static let short = Advice(rawValue: UInt32(FACEAA_ADVICE_SHORT))
     public static let distant = Advice(rawValue: UInt32(FACEAA_ADVICE_DISTANT))
     public static let dropped = Advice(rawValue: UInt32(FACEAA_ADVICE_DROPPED))
+    public static let covered = Advice(rawValue: UInt32(FACEAA_ADVICE_COVERED))
+    public static let otherFace = Advice(rawValue: UInt32(FACEAA_ADVICE_OTHER_FACE))
 }
 
 public struct Decision {
