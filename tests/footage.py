@@ -55,4 +55,4 @@ def in_colour(gray):
 
 @cache
 def owner_template():
-    return fa.enroll(held(OWNER, 3))
+    return fa.enroll(held(OWNER, 3), "builtin")

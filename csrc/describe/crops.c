@@ -156,8 +156,9 @@ static const pixel_model HOLISTIC = {0, 0x484f4c01, {0.370f, 2.11f}},
                          MEEN = {1, 0x4d454501, {0.528f, 3.77f}};
 
 static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face,
-                              void *scratch, float *vector) {
+                              void *scratch, float *vector, float *clarity) {
     if (!frame || !face || !vector) return FACEAA_ERROR_ARGUMENT;
+    if (clarity) *clarity = 1;
     uint8_t values[FACEAA_PIXEL_FEATURES];
     const faceaa_status status =
         ((const pixel_model *)model)->uses_landmarks

@@ -81,9 +81,13 @@ void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *des
     }
 }
 
+float faceaa_verifier_crowding(const faceaa_verifier *verifier, const float *vector) {
+    return crowding(verifier, vector, pair_score) - verifier->usual_crowding;
+}
+
 float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector) {
-    const float excess = (verifier->owner_crowding + crowding(verifier, vector, pair_score)) / 2 -
-                         verifier->usual_crowding;
+    const float owner_excess = verifier->owner_crowding - verifier->usual_crowding;
+    const float excess = (owner_excess + faceaa_verifier_crowding(verifier, vector)) / 2;
     return faceaa_calibrated(&verifier->describer,
                              owner_score(verifier, vector, verifier->mean) - excess);
 }

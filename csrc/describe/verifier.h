@@ -17,6 +17,9 @@ void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *des
                           const float *vectors, int count);
 float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector);
 
+/* How much more than is usual this face resembles the cohort. */
+float faceaa_verifier_crowding(const faceaa_verifier *verifier, const float *vector);
+
 float faceaa_dot(const float *a, const float *b, int dimension);
 void faceaa_normalise(float *vector, int dimension);
 /* Whether it is finite and of unit length. */

@@ -95,8 +95,9 @@ static faceaa_status describe(faceaa_observer *observer, const faceaa_frame *fra
                               faceaa_observation *seen, const float **vector) {
     const faceaa_describer *describer = &observer->describer;
     float clarity = 1;
-    const faceaa_status status = describer->describe(
-        describer->model, frame, &observer->sighting.face, observer->scratch, observer->vector);
+    const faceaa_status status =
+        describer->describe(describer->model, frame, &observer->sighting.face, observer->scratch,
+                            observer->vector, &clarity);
     if (status || !faceaa_is_unit(observer->vector, describer->dimension)) {
         seen->likeness = 0; /* a face that cannot be described is not the verified one */
         return status;

@@ -58,7 +58,7 @@ static faceaa_status described_features(faceaa_recogniser *self, const faceaa_bu
     if (!status && !sighting.found) status = FACEAA_ERROR_NO_FACE;
     return status ? status
                   : describer.describe(describer.model, frame, &sighting.face, self->scratch.bytes,
-                                       features);
+                                       features, NULL);
 }
 
 faceaa_status faceaa_recognise(faceaa_recogniser *self, const faceaa_bundle *bundle,

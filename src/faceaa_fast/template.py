@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from faceaa_fast import _core
 from faceaa_fast._base.errors import naming
 from faceaa_fast._base.files import StrPath, read_limited, write_atomically
-from faceaa_fast.face.features import models
+from faceaa_fast.face.features import Features, models
 
 MAX_TEMPLATE_BYTES = 16 << 20  # twice the fullest template
 
@@ -41,7 +41,7 @@ class Template:
         """Writes it whole or not at all, for its owner's eyes alone."""
         write_atomically(path, self.to_bytes(), overwrite=overwrite)
 
-    def with_features(self, features: StrPath) -> "Template":
+    def with_features(self, features: Features) -> "Template":
         """The same crops, described by other features."""
         return Template(self.core.derive(models(features)), self.advice)
 

@@ -102,10 +102,11 @@ void observe_describer(faceaa_describer describer) {
     const faceaa_face face = random_face(&frame.gray);
     const size_t size = (size_t)describer.dimension * sizeof(float);
     float *vector = unset_bytes(size);
-    const faceaa_status status = describer.describe(describer.model, &frame, &face,
-                                                    unset_bytes(describer.scratch_bytes), vector);
+    float clarity;
+    const faceaa_status status = describer.describe(
+        describer.model, &frame, &face, unset_bytes(describer.scratch_bytes), vector, &clarity);
     REQUIRE(status == FACEAA_OK || status == FACEAA_ERROR_NO_FACE);
-    if (!status) observe(vector, size);
+    if (!status) observe(vector, size), observe(&clarity, sizeof clarity);
 }
 
 static uint64_t replay(const struct family *family) {

@@ -120,7 +120,7 @@ def test_a_description_serves_only_its_own_network():
     ],
 )
 def test_an_inconsistent_description_is_refused(name, values):
-    arrays = _core.read_pack(packed(), "embedder", 1)
+    arrays = _core.read_pack(packed(), "embedder", 2)
     arrays[name] = np.array(values, arrays[name].dtype)
     with pytest.raises(InputError, match="damaged"):
-        embedder(print, _core.write_pack("embedder", 1, arrays))
+        embedder(print, _core.write_pack("embedder", 2, arrays))

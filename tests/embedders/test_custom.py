@@ -93,7 +93,7 @@ def test_the_description_bytes_are_all_that_the_core_needs(path):
 def test_loading_imports_no_library_but_the_runtime(path):
     script = (
         "import sys; from faceaa_fast import embedders; embedders.load(sys.argv[1]); "
-        "sys.exit(any(m in sys.modules for m in ('onnx', 'sklearn', 'cv2', 'huggingface_hub')))"
+        "sys.exit(any(m in sys.modules for m in ('onnx', 'sklearn', 'cv2', 'pooch')))"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 0
 
@@ -180,10 +180,23 @@ def test_a_wrong_description_is_explained(change, cause):
         parse_description(FIELDS | change)
 
 
-def test_the_line_is_the_likelihood_ratio_of_two_normal_classes():
+@pytest.mark.parametrize(("stranger_edge", "verified_from"), [(0.2, 0.32), (0.5, 0.5)])
+def test_the_lock_verifies_from_midway_but_never_among_strangers(stranger_edge, verified_from):
+    owners = np.random.default_rng(0).normal(0.6, 0.1, 20_000)  # whose edge is 0.44
+    even_score, slope = calibration.line_between(owners, stranger_edge)
+    assert even_score + 1 / slope == pytest.approx(verified_from, abs=0.005)
+
+
+def test_what_many_people_share_is_taken_out_when_there_are_enough_of_them():
     rng = np.random.default_rng(0)
-    line = calibration.fit_line(rng.normal(0.4, 0.15, 20_000), rng.normal(0, 0.15, 200_000))
-    assert line == pytest.approx((0.2, 0.4 / 0.15**2), rel=0.05)
+    people = rng.normal(size=(240, 1, 1, 64))
+    people[..., 0] = rng.choice([-6, 6], (240, 1, 1))  # two kinds of people
+    vectors = np.float32(people + 0.3 * rng.normal(size=(240, 2, 2, 64))).reshape(480, 2, 64)
+    vectors /= np.linalg.norm(vectors, axis=2, keepdims=True)
+    fitted = calibration.fit([f"p{i // 2}" for i in range(480)], vectors).calibration
+    kind = vectors[vectors[:, 0, 0] > 0, 0]
+    whitened = calibration.whitened(kind, fitted.mean, fitted.axes)
+    assert (kind @ kind.T).mean() > 0.3 and (whitened @ whitened.T).mean() < 0.12
 
 
 def unit_vectors(spread_of_people):

@@ -1,8 +1,10 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from faceaa_fast.embedders.description import Calibration
+from testbed.stand_ins import embedder, packed
 
 RELEASED = Path(__file__).parents[1] / "stored" / "calibration-1.calibration"
 
@@ -13,3 +15,10 @@ def test_a_calibration_of_format_1_opens_whole():
     assert calibration.cohort.shape == (2, 16)
     assert np.allclose(np.linalg.norm(calibration.cohort, axis=1), 1)
     assert calibration.to_bytes(b"demo") == RELEASED.read_bytes()
+
+
+def test_a_line_of_format_1_is_no_more_lenient_than_it_was():
+    """Its neutral evidence was 2.5, and is now 0."""
+    released = Calibration.load(RELEASED, b"demo")
+    assert embedder(print, packed(released, 16)).calibration == pytest.approx((0.25 + 2.5 / 12, 12))
+    assert embedder(print, packed(Calibration(0.25, 12))).calibration == (0.25, 12)

@@ -6,11 +6,12 @@ from faceaa_fast import InputError, _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
+from faceaa_fast.verifier import Verifier
 from testbed.lighting import LIGHTINGS
-from tests.face.descriptor_reference import MIRRORED, reference_features, reference_vector
+from tests.base.engine_reference import reference_outputs
 
 MODEL = (BUNDLED / "descriptor.bin").read_bytes()
-ARRAYS = _core.read_pack(MODEL, "descriptor", 1)
+ARRAYS = _core.read_pack(MODEL, "descriptor", 2)
 
 
 def portrait(name):
@@ -28,74 +29,55 @@ def stranger():
     return portrait("collins")
 
 
-def face_at(landmarks):
-    return _core.Face((0, 0, 1, 1), landmarks)
-
-
 def vector(gray, landmarks):
-    return describer().describe(gray, face_at(landmarks))
+    return describer().describe(gray, _core.Face((0, 0, 1, 1), landmarks))
 
 
 def loaded(**changes):
     arrays = {name: values for name, values in (ARRAYS | changes).items() if values is not None}
-    return _core.BuiltinDescriber(_core.write_pack("descriptor", 1, arrays))
+    return _core.BuiltinDescriber(_core.write_pack("descriptor", 2, arrays))
 
 
-def cut(gray, face, edge):
-    """The picture without 30% of the face's box, and the landmarks in it."""
+def changed(gray, face, change):
+    """The picture in other light, with a third of the face hidden, or with 30% of its box cut."""
     x, y, side, _ = face.box
     left, top = x + int(0.3 * side), y + int(0.3 * side)
+    if change in LIGHTINGS:
+        return LIGHTINGS[change](gray, face.box, np.random.default_rng(0)), face.landmarks
+    masked = gray.copy()
+    masked[int(face.landmarks[11, 1]) :] = 220
     return {
-        "none": (gray, face.landmarks),
+        "masked": (masked, face.landmarks),
         "left": (gray[:, left:], face.landmarks - (left, 0)),
         "top": (gray[top:], face.landmarks - (0, top)),
         "right": (gray[:, : x + int(0.7 * side)], face.landmarks),
         "bottom": (gray[: y + int(0.7 * side)], face.landmarks),
-    }[edge]
+    }[change]
 
 
-@pytest.mark.parametrize("edge", ["none", "left", "bottom"])
-def test_features_and_vector_follow_the_reference(owner, edge, instruction_set):
-    gray, landmarks = cut(*owner, edge)
-    landmarks = landmarks + np.random.default_rng(0).normal(0, 3, landmarks.shape)
-    features = describer().features(gray, face_at(landmarks))
-    # The C code holds positions to 1/128 of a pixel and rounds to whole features.
-    errors = abs(features - reference_features(ARRAYS, gray, landmarks))
-    assert errors.mean() < 0.4 and errors.max() < 6 and features.std() > 8
-    assert vector(gray, landmarks) == pytest.approx(reference_vector(ARRAYS, features), abs=1e-6)
+def test_it_is_within_its_size():
+    assert len(MODEL) <= 3_000_000
 
 
-@pytest.mark.parametrize("columns, rows, side", [(1, 1, 2), (3, 5, 6), (10, 20, 12)])
-def test_any_view_within_the_limits_is_the_same_on_every_set(columns, rows, side, instruction_set):
-    rng = np.random.default_rng(columns)
-    count = columns * rows * 64
-    warp = np.zeros((51, 2 * (rows + 3) * (columns + 3)), np.float32)
-    warp[0] = rng.uniform(-100, 100, warp.shape[1])
-    taps = np.int16(rng.choice([-127, 127], 32 * side * side))
-    taps[:: 2 * 32] = taps[1 :: 2 * 32] = 127  # the first filter gives the largest possible sums
-    arrays = {
-        "views": np.int32([columns, rows, side]),
-        "warps": warp.ravel(),
-        "filters": taps,
-        "mean": np.zeros(count, np.float32),
-        "projection": rng.integers(-128, 128, (4, count), np.int8),
-        "scales": np.ones(4, np.float32),
-        "cohort": np.zeros(0, np.float32),
-    }
-    model, gray = loaded(**arrays), rng.integers(200, 256, (301, 307), np.uint8)[:, 2:]
-    landmarks = ARRAYS["shape"].reshape(-1, 2) + 150
-    features = model.features(gray, face_at(landmarks))
-    assert abs(features - reference_features(ARRAYS | arrays, gray, landmarks)).mean() < 0.5
-    described = model.describe(gray, face_at(landmarks))
-    assert described == pytest.approx(reference_vector(arrays, features), abs=1e-6)
-    _core.use_instruction_set("plain")
-    assert np.array_equal(described, model.describe(gray, face_at(landmarks)))
+def test_the_vector_follows_the_reference(owner, instruction_set):
+    """The face is laid exactly on the anchors, so that the chip is the picture itself."""
+    chip = cv2.resize(owner[0], (96, 96), interpolation=cv2.INTER_AREA)
+    weights = ARRAYS["anchor_weights"].reshape(5, -1)
+    landmarks = (weights > 0).T @ ARRAYS["anchors"].reshape(5, 2)
+    middle = chip[24:72, 24:72]
+    levels = ((chip - middle.mean()) * 32 / (middle.std() + 2) + 128.5).clip(0, 255)
+    output = reference_outputs(ARRAYS, np.uint8(levels)[..., None])
+    expected = output / np.linalg.norm(output) - ARRAYS["mean"]
+    axes = ARRAYS["axes"].reshape(-1, len(output))
+    expected -= expected @ axes.T @ axes
+    assert vector(chip, landmarks) @ expected / np.linalg.norm(expected) > 0.998
 
 
-def test_a_mirrored_picture_gives_the_same_vector(owner):
-    gray, face = owner
-    mirrored = face.landmarks[MIRRORED] * (-1, 1) + (gray.shape[1] - 1, 0)
-    assert vector(gray, face.landmarks) @ vector(gray[:, ::-1].copy(), mirrored) > 0.99
+def test_every_instruction_set_gives_the_same_bits(owner, instruction_set):
+    described = describer().describe_with_clarity(*owner)
+    _core.use_instruction_set(_core.available_instruction_sets()[-1])
+    best = describer().describe_with_clarity(*owner)
+    assert np.array_equal(described[0], best[0]) and described[1] == best[1]
 
 
 @pytest.mark.parametrize("degrees, scale", [(30, 1), (0, 0.3), (-20, 2.5)])
@@ -108,59 +90,54 @@ def test_roll_and_size_change_little(owner, degrees, scale):
     assert vector(gray, face.landmarks) @ vector(turned, landmarks) > 0.85
 
 
-@pytest.mark.parametrize("change", [*LIGHTINGS, "left", "right", "top", "bottom"])
+@pytest.mark.parametrize("change", [*LIGHTINGS, "masked", "left", "right", "top", "bottom"])
 def test_hard_conditions_neither_hide_the_owner_nor_match_a_stranger(owner, stranger, change):
-    def changed(gray, face):
-        if change in LIGHTINGS:
-            lit = LIGHTINGS[change](gray, face.box, np.random.default_rng(0))
-            return vector(lit, face.landmarks)
-        return vector(*cut(gray, face, change))
+    own, other = (vector(*changed(*person, change)) for person in (owner, stranger))
+    assert Verifier(describer().describe(*owner)).evidence(own) > 1
+    assert Verifier(own).evidence(other) < -1
 
-    assert changed(*owner) @ describer().describe(*owner) > 0.6
-    assert changed(*owner) @ changed(*stranger) < 0.3
+
+def test_clarity_falls_as_the_face_is_hidden(stranger):
+    gray, face = stranger
+
+    def clarity(top):
+        hidden = gray.copy()
+        hidden[int(top) :] = 200
+        return describer().describe_with_clarity(hidden, face)[1]
+
+    nose, brow = face.landmarks[[9, 20], 1]
+    assert clarity(len(gray)) > 0.9 > clarity(nose) > clarity(brow)
+    assert clarity(brow) < 0.3
 
 
 @pytest.mark.parametrize(
-    "landmarks",
-    [
-        np.full((25, 2), 50.0),
-        ARRAYS["shape"].reshape(-1, 2) - 500,
-        ARRAYS["shape"].reshape(-1, 2) * 1e30,
-    ],
-    ids=["on one spot", "outside the frame", "huge"],
+    "scale, shift", [(0, 50), (1, -5000), (1e30, 0)], ids=["one spot", "out of frame", "huge"]
 )
-def test_landmarks_that_show_nothing_are_refused(owner, landmarks):
+def test_landmarks_that_show_nothing_are_refused(owner, scale, shift):
     with pytest.raises(InputError, match="no usable face"):
-        vector(owner[0], landmarks)
+        vector(owner[0], owner[1].landmarks * scale + shift)
 
 
 def test_the_fingerprint_follows_the_weights():
     assert loaded().fingerprint == describer().fingerprint
-    assert loaded(projection=-ARRAYS["projection"]).fingerprint != describer().fingerprint
-
-
-def test_the_cohort_holds_unit_vectors_of_unlike_people():
-    cohort = ARRAYS["cohort"].reshape(-1, describer().dimension)
-    assert np.linalg.norm(cohort, axis=1) == pytest.approx(1, abs=1e-5)
-    assert abs((cohort @ cohort.T).mean()) < 0.03
+    assert loaded(taps=-ARRAYS["taps"]).fingerprint != describer().fingerprint
 
 
 @pytest.mark.parametrize("name", ARRAYS)
-def test_a_missing_or_short_array_is_refused(name):
-    for values in None, ARRAYS[name][:-1]:
-        with pytest.raises(InputError, match="damaged"):
-            loaded(**{name: values})
+def test_a_short_array_is_refused(name):
+    with pytest.raises(InputError, match="damaged"):
+        loaded(**{name: ARRAYS[name][:-1]})
 
 
 @pytest.mark.parametrize(
     "name, index, value",
     [
-        *[("views", index, value) for index in range(3) for value in (0, -4, 21, 2**31 - 1)],
-        ("filters", 7, 128),
         ("mean", 7, 1e9),
-        ("scales", 7, 1e30),
-        ("calibration", 1, -20),
+        ("axes", 7, 2),
         ("cohort", 7, 2),
+        ("calibration", 1, -20),
+        ("calibration", 1, 0),
+        ("clear_lengths", 0, 9),
     ],
 )
 def test_a_value_out_of_range_is_refused(name, index, value):

@@ -46,7 +46,7 @@ static void use_on_a_face(span *input, const faceaa_frame *frame) {
     point->x = setting(input, point->x);
     float vector[FACEAA_MAX_DIMENSION];
     scratch = malloc(describer->scratch_bytes);
-    describer->describe(describer->model, frame, &face, scratch, vector);
+    describer->describe(describer->model, frame, &face, scratch, vector, &(float){0});
     free(scratch);
     faceaa_passes_edge_rule(&face);
 }

@@ -63,8 +63,8 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     models.cascade = cascade;
     models.landmarker = landmarker;
     models.describer = faceaa_descriptor_describer(descriptor);
-    models.describer.cohort_count =
-        48; /* the least that is used; a whole one takes most of each run */
+    /* The least that is used; a whole cohort takes much of each run. */
+    models.describer.cohort_count = 48;
     REQUIRE(!faceaa_template_derive(stored, &models, &owner));
     faceaa_template_free(stored);
     portrait = (faceaa_image){files.owner.bytes + files.owner.size - 256 * 256, 256, 256, 256, 1};

@@ -100,10 +100,12 @@ typedef struct {
 
 #define FACEAA_MAX_DIMENSION 2048
 
-/* Turns a face into a unit vector, to be compared by dot product. It borrows its model. */
+/* Turns a face into a unit vector, to be compared by dot product. It borrows its model.
+ * Unless `clarity` is NULL it also stores how well the face could be seen: 1 for a clear view, and
+ * down to 0 for one that is covered, blurred or dark. */
 typedef struct {
     faceaa_status (*describe)(void *model, const faceaa_frame *frame, const faceaa_face *face,
-                              void *scratch, float *vector);
+                              void *scratch, float *vector, float *clarity);
     void *model;
     size_t scratch_bytes;
     int32_t dimension;

@@ -20,6 +20,10 @@ faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *descr
                                    size_t network_size, faceaa_run_network run, void *context);
 void faceaa_embedder_close(faceaa_embedder *embedder);
 
+/* Takes each view's clarity from another describer, which it borrows: the built-in one. Without
+ * this every view counts as clear. Call it once, before faceaa_embedder_describer. */
+void faceaa_embedder_judge_by(faceaa_embedder *embedder, faceaa_describer judge);
+
 /* Valid until the embedder is closed. An output that is not finite, or is all zeros, gives
  * FACEAA_ERROR_CALLBACK. Without calibration the slope is 0, so no score is evidence for the owner.
  */

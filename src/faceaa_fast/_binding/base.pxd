@@ -42,7 +42,7 @@ cdef extern from "base/base.h" nogil:
 
     ctypedef struct faceaa_describer:
         faceaa_status (*describe)(void *, const faceaa_frame *, const faceaa_face *, void *,
-                                  float *) noexcept nogil
+                                  float *, float *) noexcept nogil
         void *model
         size_t scratch_bytes
         int32_t dimension, wants_colour

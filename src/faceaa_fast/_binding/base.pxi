@@ -158,6 +158,15 @@ cdef class Describer:
         return self.describer.calibration.even_score, self.describer.calibration.slope
 
     def describe(self, gray, Face face not None, colour=None):
+        return self.vector_of(gray, face, colour, NULL)
+
+    def describe_with_clarity(self, gray, Face face not None, colour=None):
+        """The vector, and how well the face could be seen, from 0 to 1."""
+        cdef float clarity = 0
+        vector = self.vector_of(gray, face, colour, &clarity)
+        return vector, clarity
+
+    cdef vector_of(self, gray, Face face, colour, float *clarity):
         if not self.describer.describe:
             raise TypeError("Describer is a base class")
         cdef faceaa_frame frame = borrow_frame(gray, colour)
@@ -167,7 +176,7 @@ cdef class Describer:
         cdef faceaa_status status
         with nogil:
             status = self.describer.describe(
-                self.describer.model, &frame, &face.face, scratch.memory, &values[0]
+                self.describer.model, &frame, &face.face, scratch.memory, &values[0], clarity
             )
         self.check_described(status)
         return vector

@@ -1,16 +1,21 @@
-from libc.stdint cimport int16_t, int32_t
+from libc.stdint cimport int32_t, uint8_t
 
-from faceaa_fast._binding.base cimport faceaa_describer, faceaa_face, faceaa_image, faceaa_status
+from faceaa_fast._binding.base cimport faceaa_describer, faceaa_status
+from faceaa_fast._binding.pack cimport faceaa_pack
 
 
-cdef extern from "describe/descriptor.h" nogil:
-    ctypedef struct faceaa_descriptor:
-        int32_t feature_count
+cdef extern from "faceaa.h" nogil:
+    ctypedef struct faceaa_descriptor
 
     faceaa_status faceaa_descriptor_load(const void *, size_t, faceaa_descriptor **)
     void faceaa_descriptor_free(faceaa_descriptor *)
     faceaa_describer faceaa_descriptor_describer(const faceaa_descriptor *)
-    size_t faceaa_descriptor_scratch_bytes()
-    faceaa_status faceaa_descriptor_features(
-        const faceaa_descriptor *, const faceaa_image *, const faceaa_face *, void *, int16_t *
-    )
+
+
+cdef extern from "base/engine.h" nogil:
+    ctypedef struct faceaa_engine:
+        int32_t width, height, channels, output_count
+
+    faceaa_status faceaa_engine_load(faceaa_engine *, const faceaa_pack *)
+    size_t faceaa_engine_scratch_bytes(const faceaa_engine *)
+    void faceaa_engine_run(const faceaa_engine *, const uint8_t *, void *, float *)

@@ -18,16 +18,21 @@ cdef class BuiltinDescriber(Describer):
     def __dealloc__(self):
         faceaa_descriptor_free(self.descriptor)
 
-    def features(self, gray, Face face not None):
-        """The int16 values before the projection, for training it."""
-        cdef faceaa_image image = borrow_image(gray, 1)
-        cdef Scratch scratch = Scratch(faceaa_descriptor_scratch_bytes())
-        features = np.empty(self.descriptor.feature_count, np.int16)
-        cdef int16_t[::1] values = features
-        cdef faceaa_status status
-        with nogil:
-            status = faceaa_descriptor_features(
-                self.descriptor, &image, &face.face, scratch.memory, &values[0]
-            )
-        check(status)
-        return features
+
+def run_engine(bytes data not None, const uint8_t[:, :, ::1] levels not None):
+    """The outputs of the 8-bit network in a pack of kind "engine", for testing it."""
+    cdef faceaa_pack pack
+    cdef faceaa_engine engine
+    cdef Scratch scratch
+    cdef float[::1] values
+    check(faceaa_pack_open(&pack, <const char *>data, len(data), b"engine", 1))
+    try:
+        check(faceaa_engine_load(&engine, &pack))
+        if np.shape(levels) != (engine.height, engine.width, engine.channels):
+            raise InputError("the input is not of the network's shape")
+        scratch = Scratch(faceaa_engine_scratch_bytes(&engine))
+        values = outputs = np.empty(engine.output_count, np.float32)
+        faceaa_engine_run(&engine, &levels[0, 0, 0], scratch.memory, &values[0])
+        return outputs
+    finally:
+        faceaa_pack_close(&pack)

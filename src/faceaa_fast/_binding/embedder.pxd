@@ -12,5 +12,6 @@ cdef extern from "faceaa.h" nogil:
 
     faceaa_status faceaa_embedder_open(faceaa_embedder **, const void *, size_t, const void *,
                                        size_t, faceaa_run_network, void *)
+    void faceaa_embedder_judge_by(faceaa_embedder *, faceaa_describer)
     void faceaa_embedder_close(faceaa_embedder *)
     faceaa_describer faceaa_embedder_describer(faceaa_embedder *)

@@ -32,17 +32,21 @@ cdef int run_python_network(
 
 
 cdef class Embedder(Describer):
-    """A network behind the core's alignment. `run` maps the input tensor to the embedding."""
+    """A network behind the core's alignment. `run` maps the input tensor to the embedding.
+
+    Each view's clarity is that which `judge` gives."""
 
     cdef faceaa_embedder *embedder
     cdef object run
+    cdef Describer judge
     cdef object failures  # one for each thread, since threads share an embedder
     cdef readonly bytes description_bytes
     cdef readonly str name
     cdef readonly object network_path
 
     def __cinit__(
-        self, bytes description not None, bytes network not None, run, str name, network_path=None
+        self, bytes description not None, bytes network not None, run, str name, network_path=None,
+        Describer judge=None,
     ):
         check(
             faceaa_embedder_open(
@@ -51,6 +55,9 @@ cdef class Embedder(Describer):
                 <void *>self,
             )
         )
+        if judge is not None:
+            faceaa_embedder_judge_by(self.embedder, judge.describer)
+        self.judge = judge
         self.describer = faceaa_embedder_describer(self.embedder)
         self.run = run
         self.failures = threading.local()

@@ -17,6 +17,7 @@ class Embedder(Describer):
         run: Callable[[NDArray[np.float32]], ArrayLike],
         name: str,
         network_path: Path | None = ...,
+        judge: Describer | None = ...,
     ) -> None: ...
     @property
     def description_bytes(self) -> bytes: ...

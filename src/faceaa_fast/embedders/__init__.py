@@ -1,13 +1,18 @@
-"""Pretrained embedding networks as features: dlib, sface, or any ONNX file with a description."""
+"""Pretrained embedding networks as features: those known by name, or any ONNX file."""
 
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import naming
 from faceaa_fast._base.files import StrPath
-from faceaa_fast._core import Embedder
+from faceaa_fast._core import BuiltinDescriber, Embedder, read_pack
 from faceaa_fast.embedders.catalogue import Location, locate
-from faceaa_fast.embedders.description import Calibration, pack
+from faceaa_fast.embedders.description import VERSION, Calibration, pack, tensor_shape
+
+if TYPE_CHECKING:
+    from faceaa_fast.embedders.network import Network
 
 __all__ = ["load"]
 
@@ -38,13 +43,30 @@ def _file_version(path: Path) -> tuple[int, ...]:
 
 @lru_cache(CACHED_MODELS)
 def _load(location: Location, calibrated: bool, _file_versions: object) -> Embedder:
-    from faceaa_fast.embedders.network import Network
-
     description = location.description()
     content, checksum = location.read_network()
     stamp = location.stamp(description, checksum)
     calibration = location.calibration(stamp) if calibrated else Calibration()
-    network = Network(location.name, content, description.shape)
+    network = _network(location.name, content, description.shape)
     packed = pack(description, calibration, network.dimension, checksum)
     with naming(location.name):
-        return Embedder(packed, content, network, location.name, location.network)
+        return Embedder(packed, content, network, location.name, location.network, _judge())
+
+
+def from_pack(description: bytes, content: bytes, name: str) -> Embedder:
+    """The describer of a network and its `description_bytes`, as a phone's bundle holds them."""
+    with naming(name):
+        width, height, order, layout = read_pack(description, "embedder", VERSION)["input"].tolist()
+        network = _network(name, content, tensor_shape(width, height, 3 if order else 1, layout))
+        return Embedder(description, content, network, name, None, _judge())
+
+
+def _network(name: str, content: bytes, shape: tuple[int, ...]) -> "Network":
+    from faceaa_fast.embedders.network import Network
+
+    return Network(name, content, shape)
+
+
+def _judge() -> BuiltinDescriber:
+    """The built-in network says how clear each view is, whichever network describes it."""
+    return bundled_model("descriptor.bin", BuiltinDescriber)

@@ -1,6 +1,5 @@
-"""Fits what turns a network's vectors into evidence: their mean, a cohort, and a line."""
+"""Fits what turns a network's vectors into evidence: their whitening, a cohort, and a line."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,10 +22,17 @@ from faceaa_fast.media.paths import natural_key
 
 MIN_PEOPLE = 20  # with two photos or more; fewer say too little about strangers
 COHORT_SIZE = 1000  # with 400, too few members resemble a face of a kind that is rare among them
-# The stranger whom a lock meets shares the owner's camera and room, and often their age and looks,
-# so the line is fitted against only this share of each photo's strangers: the most alike. With
-# dlib, about 1 in 3,000 pairs of LFW training people then reaches the lock rule's neutral evidence.
-LOOK_ALIKE_SHARE = 0.05
+AXES = 64  # more gave nothing on the "canada" set and ORL
+PEOPLE_FOR_AXES = 200  # half of them give the axes, and the rest the line
+OWNERS_UNDER_EDGE = 0.05
+# One stranger in 10,000 lies this many deviations above their mean.
+STRANGER_DEVIATIONS = 3.7
+# The stranger whom a lock meets shares the owner's camera and room, and often their age. Against
+# LFW's strangers, that of the "canada" set's lies this many deviations higher with mobilefacenet.
+SAME_ROOM_DEVIATIONS = 1.3
+# The lock doubts evidence within 1 of neutral, and finds 3 ample. At this slope they are a third of
+# a deviation of owners' scores, and a whole one.
+EVIDENCE_PER_DEVIATION = 3
 # Past this the network or its description is wrong: raw pixels do about as well.
 WORST_EQUAL_ERROR = 0.25
 PHOTOS_A_PERSON = 4  # so that a few much-photographed people do not make most of the pairs
@@ -79,32 +85,42 @@ def describe_twice(
     ]
 
 
-def pair_scores(vectors: Floats, people: NDArray[np.intp]) -> tuple[Floats, Floats, Floats]:
-    """Genuine, stranger and look-alike scores, of each photo against both copies of the others."""
+def pair_scores(vectors: Floats, people: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Genuine and stranger scores, of each photo against both copies of the others."""
     scores = np.moveaxis(vectors @ vectors[:, 0].T, 1, 2)
     same = people[:, None] == people
-    genuine, strangers = scores[same & ~np.eye(len(people), dtype=bool)], scores[~same]
-    scores[same] = -1
-    count = math.ceil(LOOK_ALIKE_SHARE * len(people))
-    look_alikes = np.partition(scores, -count, axis=1)[:, -count:]
-    return genuine.ravel(), strangers.ravel(), look_alikes.ravel()
+    return scores[same & ~np.eye(len(people), dtype=bool)].ravel(), scores[~same].ravel()
 
 
-def fit_line(genuine: Floats, impostor: Floats) -> tuple[float, float]:
-    """The even score and the slope, by logistic regression with both classes weighed alike."""
-    from sklearn.linear_model import LogisticRegression
+def common_axes(centred: Floats) -> Floats:
+    """The axes along which people's vectors spread most, each as long as evens that spread out."""
+    _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
+    count = min(AXES, len(axes) // 2)
+    # Adding the usual variance keeps chance differences between the axes from being evened out.
+    variances = spreads**2 + np.mean(spreads[: 2 * count] ** 2)
+    kept = np.sqrt(variances[count] / variances[:count])
+    return axes[:count] * np.sqrt(1 - kept)[:, None]
 
-    bins = np.linspace(-1, 1, 2001)
-    shares = [np.histogram(s.clip(-1, 1), bins)[0] / len(s) for s in (impostor, genuine)]
-    centres = (bins[1:] + bins[:-1]) / 2
-    # Each class counts as 20,000 pairs, so the penalty matters only where the two never overlap.
-    model = LogisticRegression(tol=1e-8, max_iter=1000).fit(
-        np.tile(centres, 2)[:, None],
-        np.repeat([0, 1], len(centres)),
-        sample_weight=20_000 * np.concatenate(shares),
-    )
-    slope = float(model.coef_[0, 0])
-    return -float(model.intercept_[0]) / slope, slope
+
+def whitened(vectors: Floats, mean: Floats, axes: Floats) -> Floats:
+    """What the core makes of a network's unit outputs."""
+    centred = vectors - mean
+    centred -= centred @ axes.T @ axes
+    return centred / np.linalg.norm(centred, axis=-1, keepdims=True)
+
+
+def edge_of(strangers: Floats, deviations: float = STRANGER_DEVIATIONS) -> float:
+    """The score this far above the strangers' mean. Fisher's transform makes cosines normal."""
+    normal = np.arctanh(strangers.clip(-0.999, 0.999))
+    return float(np.tanh(normal.mean() + deviations * normal.std()))
+
+
+def line_between(owners: Floats, stranger_edge: float) -> tuple[float, float]:
+    """The even score and the slope, from owners' scores on other days and the most that a
+    stranger scores. The lock verifies from midway between the two, and never under that edge."""
+    slope = EVIDENCE_PER_DEVIATION / max(float(owners.std()), 0.02)
+    midway = (float(np.quantile(owners, OWNERS_UNDER_EDGE)) + stranger_edge) / 2
+    return min(max(midway, stranger_edge) - 1 / slope, 1), slope
 
 
 def fit(people: list[str], copies: list[list[Floats]]) -> Fit:
@@ -118,15 +134,17 @@ def fit(people: list[str], copies: list[list[Floats]]) -> Fit:
         )
     vectors = np.array(copies)
     mean = vectors.mean(axis=(0, 1))
-    vectors -= mean
-    lengths = np.linalg.norm(vectors, axis=2, keepdims=True)
-    if np.median(lengths) < 1e-3:
+    if np.median(np.linalg.norm(vectors - mean, axis=2)) < 1e-3:
         raise InputError("the network gives every face the same vector; check its description")
-    vectors /= lengths
+    for_axes = (np.argsort(np.argsort(-counts))[labels] % 2 == 0) & (len(counts) >= PEOPLE_FOR_AXES)
+    axes = np.zeros((0, len(mean)), np.float32)
+    if for_axes.any():
+        axes = common_axes(np.vstack(vectors[for_axes]) - mean)
+    vectors = whitened(vectors, mean, axes)
 
-    genuine, strangers, look_alikes = pair_scores(vectors, labels)
+    genuine, strangers = pair_scores(vectors[~for_axes], labels[~for_axes])
     error = equal_error(genuine, strangers).rate
-    if error > WORST_EQUAL_ERROR or genuine.mean() <= look_alikes.mean():
+    if error > WORST_EQUAL_ERROR:
         raise InputError(
             f"the network hardly tells these people apart ({error:.0%} equal error); "
             "check its description, and that each folder holds one person"
@@ -134,7 +152,8 @@ def fit(people: list[str], copies: list[list[Floats]]) -> Fit:
     # One vector a person: the verifier takes a member's nearest neighbours for strangers.
     chosen = np.random.default_rng(0).permutation(firsts)[:COHORT_SIZE]
     cohort = vectors[chosen, np.arange(len(chosen)) % 2]
-    calibration = Calibration(*fit_line(genuine, look_alikes), mean, cohort)
+    edge = edge_of(strangers, STRANGER_DEVIATIONS + SAME_ROOM_DEVIATIONS)
+    calibration = Calibration(*line_between(genuine, edge), mean, cohort, axes)
     return Fit(calibration, len(counts), len(labels), error)
 
 

@@ -14,7 +14,7 @@ from faceaa_fast._base.files import read_limited
 
 Floats = NDArray[np.float32]
 
-VERSION = 1
+VERSION = 2  # of a calibration, and of the pack that holds one
 MAX_JSON_BYTES = 1 << 20
 MIN_CHIP_SIDE = 8
 MAX_INTERVAL_SECONDS = 2
@@ -47,6 +47,22 @@ ARCFACE_ANCHORS = {
 }
 
 
+def tensor_shape(width: int, height: int, channels: int, layout: int) -> tuple[int, int, int, int]:
+    return (
+        (1, height, width, channels) if LAYOUTS[layout] == "nhwc" else (1, channels, height, width)
+    )
+
+
+def anchor_arrays(anchors: dict[str, tuple[float, float]]) -> dict[str, Floats]:
+    """Where the anchors lie in the chip, and each as a weighted sum of the landmarks."""
+    names = sorted(anchors)
+    weights = np.zeros((len(names), _core.LANDMARK_COUNT), np.float32)
+    for row, name in zip(weights, names, strict=True):
+        row[list(ANCHOR_LANDMARKS[name])] = 1 / len(ANCHOR_LANDMARKS[name])
+    points = np.array([anchors[name] for name in names], np.float32)
+    return {"anchors": points, "anchor_weights": weights}
+
+
 @dataclass(frozen=True)
 class Description:
     """The network reads (pixel - mean) * scale, for pixels from 0 to 255."""
@@ -59,26 +75,20 @@ class Description:
     anchors: dict[str, tuple[float, float]]
     layout: str = "nchw"
     interval_seconds: float = INTERVAL_SECONDS
+    least_deviation: float = 0  # of grey levels; a dimmer or flatter face is lifted to it
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
-        if self.layout == "nchw":
-            return 1, len(self.mean), self.height, self.width
-        return 1, self.height, self.width, len(self.mean)
+        return tensor_shape(self.width, self.height, len(self.mean), LAYOUTS.index(self.layout))
 
     def input_arrays(self) -> dict[str, NDArray[Any]]:
         """All that decides the tensor that the network sees."""
-        names = sorted(self.anchors)
-        weights = np.zeros((len(names), _core.LANDMARK_COUNT), np.float32)
-        for row, name in zip(weights, names, strict=True):
-            row[list(ANCHOR_LANDMARKS[name])] = 1 / len(ANCHOR_LANDMARKS[name])
         order, layout = CHANNEL_ORDERS.index(self.channels), LAYOUTS.index(self.layout)
         return {
             "input": np.array([self.width, self.height, order, layout], np.int32),
             "pixel_mean": np.array(self.mean, np.float32),
             "pixel_scale": np.array(self.scale, np.float32),
-            "anchors": np.array([self.anchors[name] for name in names], np.float32),
-            "anchor_weights": weights,
+            **anchor_arrays(self.anchors),
         }
 
 
@@ -90,23 +100,28 @@ class Calibration:
     slope: float = 0.0
     mean: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
     cohort: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    axes: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    version: int = VERSION  # the core moves the line of version 1, whose neutral evidence was 2.5
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         line = np.array([self.even_score, self.slope], np.float32)
-        return {"calibration": line, "mean": self.mean, "cohort": self.cohort}
+        arrays = {"calibration": line, "mean": self.mean, "cohort": self.cohort}
+        return arrays | ({"axes": self.axes} if self.version > 1 else {})
 
     def to_bytes(self, made_for: bytes) -> bytes:
         stamp = np.frombuffer(made_for, np.uint8)
         # Only directions matter, and bytes keep them well enough for a cohort.
         levels = np.rint(self.cohort * (127 / abs(self.cohort).max(axis=1, keepdims=True)))
         arrays = {"made_for": stamp, **self.arrays(), "cohort": levels.astype(np.int8)}
-        return _core.write_pack("calibration", VERSION, arrays)
+        return _core.write_pack("calibration", self.version, arrays)
 
     @classmethod
     def load(cls, path: Path, made_for: bytes) -> "Calibration":
         content = read_limited(path, _core.MAX_PACK_BYTES)
         with naming(path):
             arrays = _core.read_pack(content, "calibration", VERSION)
+            version = VERSION if "axes" in arrays else 1
+            arrays.setdefault("axes", np.zeros(0, np.float32))
             if (
                 set(arrays) != {"made_for", *cls().arrays()}
                 or arrays["calibration"].size != 2
@@ -119,7 +134,8 @@ class Calibration:
         even_score, slope = arrays["calibration"].tolist()
         levels = arrays["cohort"].reshape(-1, arrays["mean"].size).astype(float)
         cohort = levels / np.linalg.norm(levels, axis=1, keepdims=True).clip(1)
-        return cls(even_score, slope, arrays["mean"], cohort.astype(np.float32))
+        mean, axes = arrays["mean"], arrays["axes"]
+        return cls(even_score, slope, mean, cohort.astype(np.float32), axes, version)
 
 
 def pack(
@@ -133,7 +149,9 @@ def pack(
         **description.input_arrays(),
         **calibration.arrays(),
     }
-    return _core.write_pack("embedder", VERSION, arrays)
+    if description.least_deviation:
+        arrays["least_deviation"] = np.array([description.least_deviation], np.float32)
+    return _core.write_pack("embedder", calibration.version, arrays)
 
 
 def numbers(name: str, value: Any, count: int, low: float, high: float) -> tuple[float, ...]:
@@ -181,7 +199,7 @@ def parse_anchors(value: Any, width: int, height: int) -> dict[str, tuple[float,
 
 def parse_description(fields: Any) -> Description:
     required = ("size", "channels", "mean", "scale")
-    known = (*required, "layout", "anchors", "interval_seconds")
+    known = (*required, "layout", "anchors", "interval_seconds", "least_deviation")
     if not isinstance(fields, dict):
         raise InputError(f"must be a JSON object with {', '.join(required)}")
     if unknown := [key for key in fields if key not in known]:
@@ -205,6 +223,7 @@ def parse_description(fields: Any) -> Description:
         anchors=parse_anchors(fields.get("anchors"), width, height),
         layout=choice("layout", fields.get("layout", "nchw"), LAYOUTS),
         interval_seconds=numbers("interval_seconds", interval, 1, 0, MAX_INTERVAL_SECONDS)[0],
+        least_deviation=numbers("least_deviation", fields.get("least_deviation", 0), 1, 0, 64)[0],
     )
 
 

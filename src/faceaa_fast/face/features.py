@@ -17,6 +17,7 @@ from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, find_face
 
 BUILTIN = "builtin"
 PIXEL_FEATURES = ("holistic", "meen")
+Features = StrPath | _core.Embedder  # a name, a network's path, or a network that is loaded
 
 
 @cache
@@ -24,8 +25,10 @@ def _pixel_describer(name: str) -> _core.Describer:
     return _core.PixelDescriber(name)
 
 
-def describer(features: StrPath = BUILTIN) -> _core.Describer:
-    """`builtin`, `holistic`, `meen`, `dlib`, `sface`, or a model's path."""
+def describer(features: Features = BUILTIN) -> _core.Describer:
+    """`builtin`, `holistic`, `meen`, `mobilefacenet`, `dlib`, `sface`, or a model's path."""
+    if isinstance(features, _core.Embedder):
+        return features
     if features == BUILTIN:
         return bundled_model("descriptor.bin", _core.BuiltinDescriber)
     if features in PIXEL_FEATURES:
@@ -35,10 +38,17 @@ def describer(features: StrPath = BUILTIN) -> _core.Describer:
     return embedders.load(features)
 
 
-def models(features: StrPath) -> _core.Models:
+def best_installed() -> str:
+    """The features of a new enrolment: `mobilefacenet` if it is installed, or else `builtin`."""
+    from faceaa_fast.embedders.catalogue import MOBILEFACENET, known_location
+
+    return MOBILEFACENET if known_location(MOBILEFACENET).network.exists() else BUILTIN
+
+
+def models(features: Features) -> _core.Models:
     """Everything that enrolment and sessions need for these features."""
     chosen = describer(features)
-    name = os.fsencode(getattr(chosen, "name", features))
+    name = os.fsencode(chosen.name if isinstance(chosen, _core.Embedder) else str(features))
     return _core.Models(load_cascade(), landmarker(), chosen, name)
 
 

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-FAMILY(descriptor, 2) {
+FAMILY(engine, 1) {
     static faceaa_descriptor *descriptor;
     if (!descriptor) {
         size_t size;
