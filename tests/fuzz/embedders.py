@@ -53,7 +53,7 @@ def json_description(rng):
 
 def core_description(rng):
     calibration = Calibration(0.3, 9, np.full(4, 0.1, np.float32), np.eye(4, dtype=np.float32))
-    arrays = _core.read_pack(packed(calibration), "embedder", 1)
+    arrays = _core.read_pack(packed(calibration), "embedder", 2)
     for _ in range(rng.integers(1, 3)):
         name = pick(rng, list(arrays))
         values = np.resize(arrays.pop(name), rng.integers(60)) if rng.random() < 0.2 else None
@@ -61,7 +61,7 @@ def core_description(rng):
         if values.size:
             values[rng.integers(values.size)] = pick(rng, NUMBERS)
             arrays[name] = values
-    describe(_core.write_pack("embedder", 1, arrays))
+    describe(_core.write_pack("embedder", 2, arrays))
 
 
 def description(chance, _path):

@@ -87,7 +87,7 @@ def test_windows_line_endings_in_the_contents_do_no_harm(bundle):
 
 
 def golden(bundle, name):
-    return _core.read_pack((bundle / "golden.bin").read_bytes(), "golden", 1)[name].copy()
+    return _core.read_pack((bundle / "golden.bin").read_bytes(), "golden", 2)[name].copy()
 
 
 def record(bundle, **changes):
