@@ -1,29 +1,27 @@
-"""One face through the built-in descriptor, beside OpenCV's LBPH with one enrolled crop."""
+"""One face through the built-in network, chip included, beside OpenCV's scan of the frame."""
 
-import cv2
-import numpy as np
 import pytest
 
-import faceaa_fast as fa
-from faceaa_fast._base.files import BUNDLED
+from bench.test_session import opencv_scan
+from faceaa_fast import _core
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
+from testbed.footage import FACE_CLIPS, gray_frames
+
+SCANNED_FRAMES = 5
 
 
-@pytest.mark.skipif(not hasattr(cv2, "face"), reason="needs OpenCV's contrib modules")
-@pytest.mark.parametrize("box_pixels", [120, 480])
-def test_one_face(box_pixels, compare):
-    portrait = cv2.imread(str(BUNDLED / "portraits" / "hopper.jpg"), cv2.IMREAD_GRAYSCALE)
-    scale = box_pixels / find_face(portrait).box[2]
-    gray = cv2.resize(portrait, None, fx=scale, fy=scale)
-    face, builtin = find_face(gray), describer()
-    crop = fa.equalized_crop(gray, face.box, 128)
-    peer = cv2.face.LBPHFaceRecognizer_create()
-    peer.train([crop], np.int32([0]))
+@pytest.mark.parametrize("clip", FACE_CLIPS)
+def test_one_face(shared_data, clip, compare):
+    frames = gray_frames(shared_data / "clips" / "face" / clip, (1280, 720), 20)
+    views = [(frame, face) for frame in frames if (face := find_face(frame))]
+    builtin = describer()
     compare(
-        f"Built-in descriptor, a face of {box_pixels} px",
-        lambda: builtin.describe(gray, face),
-        "OpenCV LBPH on a ready 128 px crop",
-        lambda: peer.predict(crop),
-        rounds=50,
+        f"Built-in features of one face at 720p, {clip}, {_core.instruction_set()}",
+        lambda: [builtin.describe(*view) for view in views],
+        "OpenCV scan",
+        opencv_scan(frames),
+        target=10,
+        items=len(views),
+        peer_items=SCANNED_FRAMES,
     )

@@ -168,13 +168,19 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
     return status;
 }
 
+/* Raw pixels match a room and a lamp as readily as a face. With this much off their evidence, even
+ * a perfect match verifies nobody. */
+#define PIXEL_HANDICAP 2.5f
+
 static faceaa_describer describer_of(const pixel_model *model) {
-    return (faceaa_describer){.describe = describe,
-                              .model = (void *)model,
-                              .scratch_bytes = faceaa_crop_scratch_bytes(FACEAA_CROP_SIDE),
-                              .dimension = FACEAA_PIXEL_FEATURES,
-                              .fingerprint = model->fingerprint,
-                              .calibration = model->calibration};
+    return (faceaa_describer){
+        .describe = describe,
+        .model = (void *)model,
+        .scratch_bytes = faceaa_crop_scratch_bytes(FACEAA_CROP_SIDE),
+        .dimension = FACEAA_PIXEL_FEATURES,
+        .fingerprint = model->fingerprint,
+        .calibration = {model->calibration.even_score + PIXEL_HANDICAP / model->calibration.slope,
+                        model->calibration.slope}};
 }
 
 faceaa_describer faceaa_holistic_describer(void) { return describer_of(&HOLISTIC); }

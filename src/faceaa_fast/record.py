@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast.decision import VERDICT, Decision, decision_from
-from faceaa_fast.face.features import BUILTIN, describer, models
+from faceaa_fast.face.features import BUILTIN, Features, describer, models
 from faceaa_fast.face.tracker import frame_time
 from faceaa_fast.settings import DEFAULTS, core_settings
 from faceaa_fast.template import Template
@@ -56,7 +55,7 @@ class Enrolled(NamedTuple):
     face_size: float
 
     @classmethod
-    def of(cls, template: Template, features: StrPath) -> "Enrolled":
+    def of(cls, template: Template, features: Features) -> "Enrolled":
         return cls(*_core.enrolled_of(template.core, models(features)))
 
 
@@ -80,10 +79,10 @@ class Record:
 
     observations: NDArray[Any]
     vectors: NDArray[np.float32]
-    features: StrPath | None
+    features: Features | None
 
     @classmethod
-    def of(cls, values: Sequence[tuple[Any, ...]], features: StrPath) -> "Record":
+    def of(cls, values: Sequence[tuple[Any, ...]], features: Features) -> "Record":
         """From the extension's tuples, which end in the bytes of a vector or in None."""
         observations = np.array([(*row[:-1], -1) for row in values], OBSERVATION)
         described = [place for place, row in enumerate(values) if row[-1]]
@@ -180,7 +179,7 @@ class Record:
 
 
 def observe(
-    frames: Iterable[Any], features: StrPath = BUILTIN, min_window: float = DEFAULTS["min_window"]
+    frames: Iterable[Any], features: Features = BUILTIN, min_window: float = DEFAULTS["min_window"]
 ) -> Record:
     """Records footage once, for any owner and any threshold.
 

@@ -9,10 +9,9 @@ from typing import Any, NoReturn
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.images import as_colour, as_gray
 from faceaa_fast.decision import Decision, decision_from
-from faceaa_fast.face.features import models
+from faceaa_fast.face.features import Features, models
 from faceaa_fast.face.tracker import frame_time
 from faceaa_fast.record import Record
 from faceaa_fast.settings import DEFAULTS, core_settings
@@ -71,7 +70,7 @@ class Session:
         template: Template | Sequence[Template],
         liveness: bool = DEFAULTS["liveness"],
         spoof_model: Any = None,
-        features: StrPath | None = None,
+        features: Features | None = None,
         absent_seconds: float = DEFAULTS["absent_seconds"],
         threshold: float = DEFAULTS["threshold"],
         min_window: float = DEFAULTS["min_window"],

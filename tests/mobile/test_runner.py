@@ -36,8 +36,9 @@ def failure(bundle, graphs=False):
     return part, int(code)
 
 
-def repack(path, kind, version=1, **changes):
-    arrays = _core.read_pack(path.read_bytes(), kind, 1)
+def repack(path, kind, version=None, **changes):
+    version = version or int.from_bytes(path.read_bytes()[32:36], "little")
+    arrays = _core.read_pack(path.read_bytes(), kind, version)
     path.write_bytes(_core.write_pack(kind, version, arrays | changes))
 
 
@@ -76,7 +77,7 @@ def test_parts_of_another_bundle_or_release_are_refused(bundle):
     assert failure(bundle) == ("life.bin", MISMATCH)
     shutil.copy(bundle / "golden.bin", bundle / "cascade.bin")
     assert failure(bundle) == ("cascade.bin", KIND)
-    repack(bundle / "bundle.bin", "bundle", version=2)
+    repack(bundle / "bundle.bin", "bundle", version=3)
     assert failure(bundle) == ("bundle.bin", NEWER)
 
 

@@ -9,7 +9,7 @@ from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.media import expand
 from faceaa_fast.media.frame import ROTATIONS
 
-FEATURE_NAMES = "builtin, holistic, meen, dlib, sface or a model's path"
+FEATURE_NAMES = "builtin, mobilefacenet, dlib, sface, holistic, meen or a model's path"
 SOURCE_HELP = "a video, a photo, a folder, camera:N, a video device, or - for standard input"
 
 
