@@ -20,9 +20,9 @@ import numpy as np
 
 from faceaa_fast import _core, embedders
 from faceaa_fast._base.files import BUNDLED
-from faceaa_fast.embedders import calibration as fitting
 from faceaa_fast.embedders.catalogue import locate
 from faceaa_fast.embedders.description import Calibration, pack
+from faceaa_fast.evaluation import calibration as fitting
 from faceaa_fast.face.features import BUILTIN
 from faceaa_fast.face.tracker import find_face
 from training.descriptor.geometry import Array

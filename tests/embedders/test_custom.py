@@ -10,8 +10,8 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast import _core, embedders
-from faceaa_fast.embedders import calibration
 from faceaa_fast.embedders.description import parse_description
+from faceaa_fast.evaluation import calibration
 from testbed.platforms import needs_posix
 from testbed.samples import filmed
 from testbed.stand_ins import FIELDS, network, painted, portrait, saved_model

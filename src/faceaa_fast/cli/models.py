@@ -61,7 +61,7 @@ def install(arguments: argparse.Namespace) -> None:
 
 
 def calibrate(arguments: argparse.Namespace) -> None:
-    from faceaa_fast.embedders import calibration
+    from faceaa_fast.evaluation import calibration
 
     fit = calibration.calibrate(arguments.model, arguments.folder)
     print(fit, file=sys.stderr)
