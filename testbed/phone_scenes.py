@@ -122,7 +122,7 @@ def recogniser(kind, features, **settings):
 
     def vectors(frames):
         found = ((frame, find(frame)) for frame in (fa.Frame(f, time=0) for f in frames))
-        return np.array([_vector(features, *pair) for pair in found if pair[1]], np.float32)
+        return np.array([_vector(features, *pair, {}) for pair in found if pair[1]], np.float32)
 
     people = {'Zoë "C"': "collins", "007": "hopper"}
     samples = [vectors(rendered(portrait, 4)[::10]) for portrait in people.values()]

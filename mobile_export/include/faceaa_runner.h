@@ -87,6 +87,9 @@ faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_fr
 void faceaa_runner_tick(faceaa_runner *runner, double time, faceaa_decision *decision);
 /* The host has unlocked again. The clocks start at the next update or tick, so tick at once. */
 void faceaa_runner_reset(faceaa_runner *runner);
+/* The same, when the system has just authenticated whoever holds the device. The first clear face
+ * of the next five seconds is trusted beside the owner, in memory, until the next reset. */
+void faceaa_runner_reset_vouched(faceaa_runner *runner);
 
 /* Is shown each LBP-TOP histogram that the spoof model's graph scores, from inside
  * faceaa_runner_update. It must not call the runner. An LDA model uses no graph. */

@@ -226,6 +226,12 @@ void faceaa_runner_reset(faceaa_runner *runner) {
     leave(runner, FACEAA_OK);
 }
 
+void faceaa_runner_reset_vouched(faceaa_runner *runner) {
+    enter(runner);
+    if (runner->session) faceaa_session_reset_vouched(runner->session);
+    leave(runner, FACEAA_OK);
+}
+
 void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer,
                                  void *context) {
     enter(runner);

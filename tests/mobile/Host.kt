@@ -40,6 +40,8 @@ fun main(words: Array<String>) {
         next = made.nextFrameTime
         if (made.state == State.LOCKED) break
     }
+    runner.reset(vouched = true)
+    check(frames.takeLast(4 * fps).mapIndexed { index, frame -> runner.update(frame, index.toDouble() / fps) }.last().guest)
     runner.reset()
     val luma = frames[0].luma
     for (bad in listOf(Frame(luma, width, height + 1, stride), Frame(ByteBuffer.allocate(width * height), width, height)))

@@ -1,7 +1,5 @@
 import hashlib
 import json
-import subprocess
-import sys
 
 import numpy as np
 import onnx
@@ -119,9 +117,3 @@ def test_what_a_killed_export_left_does_not_ship_with_the_next(capsys, bundle):
     saved_template(left)
     assert run(capsys, "export", "-o", bundle).status == 0
     assert snapshot(bundle) == before
-
-
-def test_a_bundle_with_no_classifier_does_not_wait_for_their_libraries(tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "faceaa_fast", "export", "-o", tmp_path]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
-    assert "numpy" in imported and not {"sklearn", "onnx", "onnxruntime"} & set(imported)

@@ -90,7 +90,7 @@ final class Guard: @unchecked Sendable {
     private func start() throws -> Stage {
         let runner = try self.runner()
         if runner.hasOwner {
-            runner.reset()
+            runner.reset(vouched: true)
             return after(runner.tick())
         }
         try runner.beginEnrolment()

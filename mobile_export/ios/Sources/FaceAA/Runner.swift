@@ -55,8 +55,11 @@ public final class Runner: @unchecked Sendable {
         return Decision(made)
     }
 
-    /// The host has unlocked again.
-    public func reset() { faceaa_runner_reset(handle) }
+    /// The host has unlocked again. If the system has just authenticated the user, pass `vouched`: the
+    /// first clear face of the next five seconds is then trusted too, until the next reset.
+    public func reset(vouched: Bool = false) {
+        if vouched { faceaa_runner_reset_vouched(handle) } else { faceaa_runner_reset(handle) }
+    }
 
     /// The recogniser's best match, or nil with no face or under its threshold.
     public func recognise(_ pixels: CVPixelBuffer, rotation: Int32 = 0, mirrored: Bool = false) throws -> String? {

@@ -35,6 +35,8 @@ public struct Decision {
     public let reason: Reason?
     /// Why it locks at the deadline, if the view stays as it is.
     public let pending: Reason
+    /// The state is `owner` for a vouched guest, whom the template does not verify.
+    public let guest: Bool
     /// When it locks if nothing more is seen; once locked, when it did.
     public let deadline: Double
     /// Frames before this may be skipped.
@@ -53,6 +55,7 @@ public struct Decision {
         state = State(rawValue: String(cString: faceaa_state_name(made.state))) ?? .locked
         reason = Reason(rawValue: String(cString: faceaa_reason_name(made.reason)))
         pending = Reason(rawValue: String(cString: faceaa_reason_name(made.pending))) ?? .unverified
+        guest = Int(made.person) == FACEAA_GUEST
         deadline = made.deadline
         nextFrameTime = made.next_frame_time
         suspicion = made.suspicion

@@ -89,7 +89,9 @@ NATIVE(jlong, open)(JNIEnv *env, jclass type, jobject source, jbyteArray library
 }
 
 NATIVE(void, close)(HANDLE) { faceaa_runner_close(RUNNER); }
-NATIVE(void, reset)(HANDLE) { faceaa_runner_reset(RUNNER); }
+NATIVE(void, reset)(HANDLE, jboolean vouched) {
+    (vouched ? faceaa_runner_reset_vouched : faceaa_runner_reset)(RUNNER);
+}
 NATIVE(jboolean, hasOwner)(HANDLE) { return (jboolean)faceaa_runner_has_owner(RUNNER); }
 NATIVE(void, beginEnrolment)(HANDLE, jboolean add) {
     check(env, faceaa_runner_begin_enrolment(RUNNER, add), NULL);
@@ -143,10 +145,20 @@ NATIVE(jint, finishEnrolment)(HANDLE) {
 
 static void give(JNIEnv *env, const faceaa_decision *made, faceaa_status status, jdoubleArray out) {
     const faceaa_box box = made->face.box;
-    const jdouble values[] = {
-        made->time,      made->state,       made->reason, made->deadline, made->next_frame_time,
-        made->suspicion, made->other_count, status,       box.x,          box.y,
-        box.width,       box.height,        made->pending};
+    const jdouble values[] = {made->time,
+                              made->state,
+                              made->reason,
+                              made->deadline,
+                              made->next_frame_time,
+                              made->suspicion,
+                              made->other_count,
+                              status,
+                              box.x,
+                              box.y,
+                              box.width,
+                              box.height,
+                              made->pending,
+                              made->person == FACEAA_GUEST};
     (*env)->SetDoubleArrayRegion(env, out, 0, sizeof values / sizeof *values, values);
 }
 

@@ -13,7 +13,7 @@ internal object Native {
 
     @JvmStatic external fun open(source: BundleSource, library: ByteArray): Long
     @JvmStatic external fun close(handle: Long)
-    @JvmStatic external fun reset(handle: Long)
+    @JvmStatic external fun reset(handle: Long, vouched: Boolean)
     @JvmStatic external fun selfTest(handle: Long)
     @JvmStatic external fun hasOwner(handle: Long): Boolean
     @JvmStatic external fun beginEnrolment(handle: Long, add: Boolean)

@@ -19,7 +19,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
     )
     private val handle get() = opened.also { check(it != 0L) { "the runner is closed" } }
     private val layout = IntArray(8)
-    private val values = DoubleArray(13)
+    private val values = DoubleArray(14)
 
     val hasOwner: Boolean @Synchronized get() = Native.hasOwner(handle)
 
@@ -48,8 +48,11 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
         return decision()
     }
 
-    /** The host has unlocked again. */
-    @Synchronized fun reset() = Native.reset(handle)
+    /**
+     * The host has unlocked again. If the system has just authenticated the user, pass [vouched]: the
+     * first clear face of the next five seconds is then trusted too, until the next reset.
+     */
+    @JvmOverloads @Synchronized fun reset(vouched: Boolean = false) = Native.reset(handle, vouched)
 
     /** The recogniser's best match, or null with no face or under its threshold. */
     @Synchronized fun recognise(frame: Frame): String? =
@@ -90,6 +93,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
         state = State.values()[whole(1)],
         reason = Reason.values()[whole(2)],
         pending = Reason.values()[whole(12)],
+        guest = whole(13) != 0,
         deadline = values[3],
         nextFrameTime = values[4],
         suspicion = values[5],

@@ -57,4 +57,6 @@ data class Decision(
     val box: Box?,
     /** Why it locks at the deadline, if the view stays as it is. */
     val pending: Reason = reason,
+    /** The state is OWNER for a vouched guest, whom the template does not verify. */
+    val guest: Boolean = false,
 )

@@ -66,7 +66,7 @@ class Guard(private val template: File, private val now: () -> Double, open: () 
         isTested = true
         if (!runner.hasOwner && template.exists()) runner.load(template)
         if (runner.hasOwner) {
-            runner.reset()
+            runner.reset(vouched = true)
             return after(runner.tick(now()))
         }
         runner.beginEnrolment()
