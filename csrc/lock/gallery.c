@@ -110,25 +110,29 @@ void faceaa_gallery_note_life(faceaa_gallery *gallery, const faceaa_observation 
         guest->expiry = INFINITY;
 }
 
-/* Invariant 3: nothing is learned on a thin margin. The template alone must find a live face
- * ample, verify it throughout the probation, and find it ample again at the end. */
+/* Invariant 3: nothing is learned on a thin margin. The template alone must find a live face ample,
+ * and verify it throughout the probation. At the end it must be ample still, and must not have
+ * slid, as it does in a fade into another face. */
 int faceaa_gallery_learn(faceaa_gallery *gallery, const faceaa_observation *seen,
                          const float *vector, faceaa_grade grade, int showed_life,
                          float threshold) {
     faceaa_looks *looks = &gallery->looks;
     const int slot = looks->learned % LOOK_SLOTS;
     const int is_ample = grade.enrolled_excess * quality_of(gallery, seen) >= AMPLE_EVIDENCE;
+    /* There is something to learn only where neither the template nor a look has much to spare. */
+    const int is_new = grade.enrolled_excess < AMPLE_EVIDENCE + LOOK_HANDICAP &&
+                       look_evidence(gallery, vector, grade.person) - threshold < AMPLE_EVIDENCE;
     if (isfinite(looks->probation_end)) {
+        const int owner = looks->owners[slot];
         const int holds =
-            grade.person == looks->owners[slot] && grade.enrolled_excess > DOUBTFUL_EVIDENCE;
+            is_new && grade.person == owner && grade.enrolled_excess > DOUBTFUL_EVIDENCE;
         if (holds && seen->time < looks->probation_end) return -1;
-        looks->learned += holds && is_ample;
+        const float at_first =
+            faceaa_verifier_evidence(gallery->owners + owner, looks->vectors[slot]) - threshold;
+        looks->learned += holds && is_ample && grade.enrolled_excess > at_first - DOUBTFUL_EVIDENCE;
         faceaa_gallery_interrupt(gallery);
         return -1;
     }
-    /* A view is worth keeping only where neither the template nor a look has much to spare. */
-    const int is_new = grade.enrolled_excess < AMPLE_EVIDENCE + LOOK_HANDICAP &&
-                       look_evidence(gallery, vector, grade.person) - threshold < AMPLE_EVIDENCE;
     if (!gallery->owner_count || !showed_life || !is_ample || !is_new) return -1;
     looks->probation_end = seen->time + PROBATION_SECONDS;
     looks->owners[slot] = grade.person;

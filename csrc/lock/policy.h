@@ -42,8 +42,9 @@
 /* A learned look is from the same hour and light as the face that it is compared with, which makes
  * everybody more alike. It has to match better than a template does, by this much. */
 #define LOOK_HANDICAP 5.0f
-/* A new look is kept only if the owner is still there this long after it was seen. A fade into
- * another face that takes half a minute has passed from ample to doubtful by then. */
+/* A new look is kept only if the owner is still there, and as well known, this long after it was
+ * seen. A fade into another face that takes half a minute loses several units of evidence by then.
+ */
 #define PROBATION_SECONDS 10.0
 /* The most looks that are learned, and the most views that are kept of a guest. */
 #define KEPT_VIEWS 6

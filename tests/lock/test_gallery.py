@@ -64,6 +64,11 @@ def test_a_look_must_pass_its_probation(between):
     assert not stays((face(4), 6), (between, 0.8), (face(4), 6), (face(0), 12))
 
 
+def test_a_face_that_slides_is_not_learned():
+    sliding = [(face(evidence), 2) for evidence in np.linspace(7, 3.5, 6)]
+    assert not stays(*sliding, (face(0), 12))
+
+
 def test_a_look_never_helps_a_face_that_the_template_rules_out():
     assert watched((face(4), 12), (face(-3.2), 3))[-1].reason == "stranger"
 
