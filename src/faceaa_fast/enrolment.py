@@ -123,11 +123,36 @@ def enroll(
     *,
     insist: bool = False,
 ) -> Template:
-    """The template of the one person in videos, photos, folders, arrays or frames.
+    """Makes the template of the one person in some footage.
 
-    One good photo is enough to start. `add_to` is a template of the same person to build on;
-    with `insist`, footage is added to it even if it is not recognised. `features` defaults to its
-    kind, or else to "mobilefacenet" if that is installed, or else to "builtin"."""
+    Parameters
+    ----------
+    sources : path, ndarray or Frame, or an iterable of them
+        Videos, photos, folders, arrays or frames. One good photo is enough to start.
+    features : str or path, optional
+        By default those of `add_to`, or else "mobilefacenet" if it is installed, or else "builtin".
+    add_to : Template or path, optional
+        A template of the same person to build on.
+    min_window : float or int
+        The smallest face of the ordinary search; see `FaceTracker`.
+    insist : bool
+        Add the footage to `add_to` even if it is not recognised.
+
+    Returns
+    -------
+    Template
+
+    Raises
+    ------
+    InputError
+        If the footage shows nobody, or two people.
+
+    Examples
+    --------
+    >>> from faceaa_fast.demo.render import clip
+    >>> enroll([frame for frame, _ in clip("collins", seconds=1, fps=3)], "builtin")
+    Template(features='builtin', crop_count=3)
+    """
     enrolment = Enrolment(features, add_to, min_window, insist=insist)
     for number, part in enumerate(parts_of(sources), 1):
         if not isinstance(part, Path) and not (isinstance(part, Frame) and part.source):

@@ -17,7 +17,25 @@ MAX_TEMPLATE_BYTES = 16 << 20  # twice the fullest template
 class Template:
     """Up to 40 crops of the owner's face, and their vectors. It is as sensitive as a photo.
 
-    Make one with `enroll`. It never changes; `advice` says what would make a better one."""
+    Make one with `enroll`. It never changes, and can be copied or sent to another process.
+
+    Attributes
+    ----------
+    advice : list of str
+        What would make a better one.
+    features : str
+        The name of the features that last described the crops.
+    vectors : ndarray of float32, shape (crop_count, dimension)
+    crop_count : int
+
+    Examples
+    --------
+    >>> import faceaa_fast as fa
+    >>> from faceaa_fast.demo.render import clip
+    >>> fa.enroll(next(clip("collins"))[0], "builtin").save("me.faceaa")
+    >>> Template.load("me.faceaa")
+    Template(features='builtin', crop_count=1)
+    """
 
     def __init__(self, core: _core.Template, advice: Iterable[str] = ()) -> None:
         self.core = core

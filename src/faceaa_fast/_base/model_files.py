@@ -43,10 +43,23 @@ def _plain(value: object) -> object:
 
 
 def save_model(model: Classifier, path: StrPath, metadata: dict[str, Any] | None = None) -> None:
-    """Write a fitted recogniser or liveness classifier, replacing `path` only once it is whole.
+    """Writes a fitted recogniser or liveness classifier, replacing `path` only once it is whole.
 
-    `metadata` is any JSON dictionary, and comes back as `metadata_`. Without it, a loaded model
-    keeps the one it has."""
+    Parameters
+    ----------
+    model : estimator
+    path : path
+    metadata : dict, optional
+        Any JSON dictionary. It comes back as `metadata_`. Without it, a loaded model keeps the one
+        that it has.
+
+    Examples
+    --------
+    >>> from faceaa_fast.liveness import LDA
+    >>> save_model(LDA().fit([[8], [7], [2], [1]], [1, 1, 0, 0]), "lda.model", {"camera": "front"})
+    >>> load_model("lda.model").metadata_
+    {'camera': 'front'}
+    """
     kind = type(model)
     if _class_named(kind.__name__) is not kind:
         raise InputError(f"{kind.__module__}.{kind.__name__} is not a classifier of faceaa-fast")
@@ -81,7 +94,17 @@ def save_model(model: Classifier, path: StrPath, metadata: dict[str, Any] | None
 
 
 def load_model(path: StrPath) -> Any:
-    """The classifier that `save_model` wrote, with its JSON dictionary as `metadata_`."""
+    """Reads the classifier that `save_model` wrote. No code in the file is run.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    estimator
+        Fitted, with its JSON dictionary as `metadata_`. `save_model` has an example.
+    """
     content = read_limited(path, MAX_FILE_BYTES)
     with naming(path):
         try:

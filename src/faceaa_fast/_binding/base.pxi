@@ -75,7 +75,19 @@ cdef class Scratch:
 
 
 cdef class Face:
-    """One face in an upright frame."""
+    """One face in an upright frame. It can be copied, and sent to another process.
+
+    Parameters
+    ----------
+    box : sequence of int
+        x, y, width and height in pixels.
+    landmarks : array, shape (25, 2)
+        x and y in pixels, in the order of `LANDMARK_NAMES`.
+    confidence : float
+        That this is a face, from 0 to 1.
+    track : int
+        Stays the same for as long as the face is followed without a break.
+    """
 
     cdef faceaa_face face
 

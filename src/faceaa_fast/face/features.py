@@ -55,9 +55,29 @@ def models(features: Features) -> _core.Models:
 def describe(
     image: Any, features: StrPath = BUILTIN, min_window: float = DEFAULT_MIN_WINDOW
 ) -> NDArray[np.float32] | None:
-    """The unit vector of the main face in an array, a Frame or a photo's file, or None.
+    """Gives the unit vector of a picture's main face.
 
-    Compare two by their dot product: higher is more alike."""
+    Parameters
+    ----------
+    image : ndarray of uint8, shape (h, w) or (h, w, 3); Frame; or a photo's path
+    features : str or path
+        "builtin", "mobilefacenet", "holistic", "meen", "dlib", "sface", or a model's path.
+    min_window : float or int
+        The smallest face of the ordinary search; see `FaceTracker`.
+
+    Returns
+    -------
+    ndarray of float32, shape (dimension,), or None if there is no face
+        Compare two by their dot product: higher is more alike.
+
+    Examples
+    --------
+    >>> from faceaa_fast.demo.render import clip
+    >>> one, same = (describe(frame) for frame, _ in clip("collins", seconds=1, fps=2))
+    >>> other = describe(next(clip("hopper"))[0])
+    >>> bool(one @ same > one @ other)
+    True
+    """
     chosen = describer(features)
     if isinstance(image, str | os.PathLike):
         from faceaa_fast.media import read_frames
