@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import numpy as np
 import onnx
@@ -120,3 +121,11 @@ def test_what_cannot_be_exported_is_refused():
         to_onnx(LDA().fit(X, y), batch_size=0)
     with pytest.raises(NotFittedError):
         to_onnx(LDA())
+
+
+def test_importing_the_package_is_enough_to_register_the_converters():
+    program = (
+        "import faceaa_fast.export, skl2onnx;"
+        "assert 'FaceaaSVM' in skl2onnx.common._registration._converter_pool"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
