@@ -65,3 +65,13 @@ def test_only_its_own_drawing_is_replaced_without_force(capsys, tmp_path, suffix
     assert run(capsys, "detect", photo, "-o", output, "--force").status == 0
     assert run(capsys, "detect", photo, "-o", output).status == 0
     assert greenness(next(fa.read_frames(output)).color) > greenness(picture()) + 50
+
+
+def test_a_sideways_camera_is_turned_by_detect_enroll_and_doctor(capsys, tmp_path, monkeypatch):
+    sideways = np.ascontiguousarray(np.rot90(picture()))
+    plug_in(monkeypatch, lambda _: sideways)
+    photo = save_photo(tmp_path / "a.png", sideways)
+    (line,) = run(capsys, "detect", photo, "--rotate", 90).lines
+    assert (line["width"], line["height"], len(line["faces"])) == (160, 192, 1)
+    assert run(capsys, "enroll", photo, "-o", tmp_path / "me", "--rotate", 90).status == 0
+    assert "160x192" in run(capsys, "doctor", "--camera", "camera:0", "--rotate", 90).out
