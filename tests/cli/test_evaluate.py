@@ -99,7 +99,7 @@ def test_one_command_gives_the_three_tables_and_the_lock(videos, tmp_path, capsy
     assert all(words in lead and words in printed.out.split("\n\n")[0] for words in answer)
     assert lead.count('class="notice"') == 1
     assert "Liveness is off" in lead
-    assert "could not be read: 1" in lead
+    assert "could not be read (1); clips with no face (1)" in lead
     assert "Read as {subject}/{session}/{task}.*" in printed.err
 
 

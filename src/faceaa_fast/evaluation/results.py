@@ -22,7 +22,7 @@ from faceaa_fast.evaluation.lock.figures import LockFigures, LockResults
 from faceaa_fast.evaluation.metrics import Estimate
 from faceaa_fast.evaluation.study import NO_FACE_HINT, Study
 from faceaa_fast.reports.folder import PAGE, replacing_results
-from faceaa_fast.reports.page import Headline, Section, versions, write_page
+from faceaa_fast.reports.page import Headline, Section, left_out, versions, write_page
 from faceaa_fast.reports.tables import Table, write_csv, write_json
 
 MANY_EMPTY_CLIPS = 0.25  # past this share the settings are a likelier cause than the footage
@@ -131,19 +131,15 @@ class Results:
     @property
     def _caveats(self) -> list[str]:
         """What changes the meaning of the answer, in a line or two. The notes have the causes."""
-        clips = max(
-            (sum(clip.end == clip.first for clip in found.clips), len(found.clips))
-            for found in self.identifications
-        )
+        empty = [sum(c.end == c.first for c in found.clips) for found in self.identifications]
         failed = {method for found in self.identifications for method in found.failed}
         counts = {
             "files that could not be read": len({p.name for p in self.study.problems if p.skipped}),
-            f"clips with no face, of {clips[1]}": clips[0],
+            "clips with no face": max(empty),
             "methods that could not be fitted": len(failed),
+            "enrolments that the lock refuses": len({n for r in self.locks for n in r.refused}),
         }
-        left_out = "; ".join(f"{what}: {count}" for what, count in counts.items() if count)
-        caveats = [self.note, left_out and f"Left out: {left_out}.", lock_report.LIVENESS_OFF]
-        return list(filter(None, caveats))
+        return [*filter(None, [self.note]), *left_out(counts), lock_report.LIVENESS_OFF]
 
     @property
     def answer(self) -> list[str]:

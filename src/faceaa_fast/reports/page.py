@@ -36,6 +36,12 @@ class Headline:
         return f"{self.label}: {self.value}; {self.remark}"
 
 
+def left_out(counts: Mapping[str, int]) -> list[str]:
+    """One line for all that a run could not use, or none."""
+    listed = "; ".join(f"{what} ({count:,})" for what, count in counts.items() if count)
+    return [f"Left out: {listed}."] if listed else []
+
+
 def versions() -> dict[str, str]:
     import cv2
 

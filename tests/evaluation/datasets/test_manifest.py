@@ -56,6 +56,7 @@ SAME_AS_CLEAN = {
     "other order": "\n".join([CLEAN.splitlines()[0], *CLEAN.splitlines()[:0:-1]]),
     "pasted twice": CLEAN + CLEAN,
     "session as a number": CLEAN.replace("bob,1,", "bob,1.0,").replace("007,2,", "007,02,"),
+    "session with an exponent": CLEAN.replace("bob,2,", "bob,2.00E+00,"),
     "accents apart": CLEAN.replace("Zoë", unicodedata.normalize("NFD", "Zoë"), 2),
     "wide letters": CLEAN.replace("bob,1,enroll", "bob,\uff11,\uff45nroll"),
 }
@@ -82,6 +83,8 @@ def test_each_of_excels_encodings_is_read(read, encoding):
         ("extra.mp4,,1,popup", "row 15: the subject is empty"),
         ("extra.mp4,bob,1", "row 15: the task is empty"),
         ("extra.mp4,bob,#REF!,popup", "row 15: the session is #REF!"),
+        ("extra.mp4,bob,NaN,popup", "row 15: the session is NaN"),
+        ("extra.mp4,cy,1,not_enrolled", "row 15: subject 'cy' has no enrolment"),
         ("extra.mp4,Smith, Bob,1,popup", "row 15: more cells"),
         ('extra.mp4,"bob,1,popup\nextra.mp4",1,popup', "row 15: .* quote"),
         ("extra.mp4,7,1,popup", "row 15: subject '7' has no enrolment"),

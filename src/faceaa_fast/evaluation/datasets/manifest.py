@@ -94,7 +94,8 @@ def _check_unambiguous(recordings: Sequence[Recording], notices: list[str]) -> N
     enrolled = {r.subject for r in recordings if is_enrolment(r.task)}
     near = [r for r in recordings if not is_enrolment(r.task) and _mentions_enrolment(r)]
     for recording in near:
-        if recording.subject not in enrolled:
+        # A manifest that names enrolment is told of the row that lacks it, further on.
+        if recording.subject not in enrolled and not (recording.row and enrolled):
             raise InputError(
                 f"cannot tell whether {recording} enrols, since only a whole name does: give "
                 "--enroll-task, or a pattern such as 'FOLDER/{subject}/{subject}_{task}.mp4'"

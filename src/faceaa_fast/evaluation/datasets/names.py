@@ -14,7 +14,9 @@ def folded(text: str) -> str:
 
 
 def session_key(name: str) -> str:
-    """A spreadsheet may turn session 01 into 1 or 1.0. A subject's name gets no such licence."""
+    """A spreadsheet may turn session 01 into 1, 1.0 or 1E+00. A subject gets no such licence."""
+    if re.fullmatch(r"\d([.,]\d+)?e\+\d\d", folded(name)):
+        return f"{float(folded(name).replace(',', '.')):.15g}"
     return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", folded(name))
 
 

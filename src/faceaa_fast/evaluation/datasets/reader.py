@@ -34,6 +34,9 @@ ALIASES = {
     "session_id": "session",
 }
 
+# What programs write in an empty cell. Nan, spelled so, is a name.
+NO_VALUE = re.compile(r"NaN|nan|<NA>|NULL|(?i:n/a)")
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -130,6 +133,9 @@ def _apart(folder: Entry) -> Iterator[Entry]:
 def _from_sheet(path: Path, columns: Columns) -> Listing:
     required, entries = ["path", "subject", *columns.required], list[Entry]()
     for row in read_sheet(path, required, columns.optional, {**ALIASES, **columns.aliases}):
+        for column in ("subject", "session"):
+            if NO_VALUE.fullmatch(row.cells.get(column, "")):
+                raise row.error(f"the {column} is {row[column]}, which stands for a missing value")
         found = row.path()
         try:
             files = tuple(expand(found))
