@@ -1,11 +1,11 @@
-"""faceaa models: the pretrained embedding networks."""
+"""faceaa models: the pretrained networks."""
 
 import argparse
 import sys
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.embedders import load
-from faceaa_fast.embedders.catalogue import KNOWN, known_location, locate, models_folder
+from faceaa_fast.embedders.catalogue import KNOWN, known_location, locate, models_folder, published
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pull = action("pull", "download a model from its maker")
     install = action("import", "install a model from its maker's file")
     for command in (pull, install):
-        command.add_argument("name", type=str.lower, choices=KNOWN)
+        command.add_argument("name", type=str.lower, choices=published())
     install.add_argument("source", metavar="FOLDER", help="the file, or the folder that holds it")
     fit = action("calibrate", "fit a model's scores on photos of people other than the owner")
     fit.add_argument("model", metavar="MODEL", help=f"{', '.join(KNOWN)}, or an .onnx file")
@@ -32,6 +32,9 @@ def state(name: str) -> str:
     if not location.network.exists():
         return f"not installed; {location.install_advice}"
     try:
+        if name not in KNOWN:
+            location.read_network()
+            return "ready; sessions do not use it"
         load(name)
     except (InputError, OSError) as error:
         return f"unusable: {error}"
@@ -44,7 +47,7 @@ def state(name: str) -> str:
 
 def list_models(_: argparse.Namespace) -> None:
     print(f"models are kept in {models_folder()}", file=sys.stderr)
-    for name, known in KNOWN.items():
+    for name, known in published().items():
         print(f"{name:13} {known.summary}: {state(name)}")
 
 

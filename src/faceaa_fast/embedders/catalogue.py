@@ -4,7 +4,7 @@ import hashlib
 import os
 import shlex
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from faceaa_fast._base.errors import InputError
@@ -23,16 +23,25 @@ LEAST_DEVIATION = 30  # grey levels; chosen on the "canada" set in simulated dim
 MOBILEFACENET = "mobilefacenet"
 ESP_DL_COMMIT = "12c0616de145b704e1149c474b9a1e852e631d67"
 ESP_DL_FOLDER = f"{ESP_DL_COMMIT}/models/human_face_recognition/models/p4"
+MINIFASNET = "minifasnet"
+MINIVISION = "minivision-ai/Silent-Face-Anti-Spoofing"
+MINIVISION_FOLDER = "b6d5f04ad78778917853b25c778acef6d5626d15/resources/anti_spoof_models"
 
 
 @dataclass(frozen=True)
-class KnownModel:
+class Published:
     summary: str
     file_name: str  # as its maker publishes it
     sha256: str  # of that file
     page: str  # where its maker publishes it
+    url: str | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class KnownModel(Published):
+    """A network that describes faces."""
+
     description: Description
-    url: str | None = None
     # Serves where there is no calibration file, the user's or a bundled one.
     makers_calibration: Calibration | None = None
 
@@ -90,6 +99,21 @@ KNOWN = {
         makers_calibration=Calibration(even_score=0.363, slope=15),
     ),
 }
+SPOOF_NETWORKS = {
+    MINIFASNET: Published(
+        "Minivision's MiniFASNetV2 (Apache-2.0), for `faceaa spoof evaluate`",
+        "2.7_80x80_MiniFASNetV2.pth",
+        "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
+        f"https://github.com/{MINIVISION}/tree/{MINIVISION_FOLDER}",
+        url=f"https://raw.githubusercontent.com/{MINIVISION}/{MINIVISION_FOLDER}/"
+        "2.7_80x80_MiniFASNetV2.pth",
+    ),
+}
+
+
+def published() -> dict[str, Published]:
+    """Every model that can be installed by name."""
+    return {**KNOWN, **SPOOF_NETWORKS}
 
 
 def models_folder() -> Path:
@@ -125,7 +149,7 @@ class Location:
 
     @property
     def install_advice(self) -> str:
-        known = KNOWN[self.name]
+        known = published()[self.name]
         if known.url:
             return f"run `faceaa models pull {self.name}`"
         return (
@@ -154,18 +178,19 @@ class Location:
 
     def read_network(self) -> tuple[bytes, int]:
         """The ONNX file and its CRC-32. An installed one must be as it was written."""
-        if self.known and not self.network.exists():
+        by_name = self.name in published()
+        if by_name and not self.network.exists():
             raise InputError(f"{self.name}: the model is not installed; {self.install_advice}")
         try:
             content = read_limited(self.network, MAX_NETWORK_BYTES)
             checksum = zlib.crc32(content)
-            if self.known and not (
+            if by_name and not (
                 self.checksum_file.exists()
                 and read_limited(self.checksum_file, 1 << 20).strip() == b"%08x" % checksum
             ):
                 raise InputError(f"{self.network}: damaged, or not installed by faceaa")
         except InputError as error:
-            if self.known:
+            if by_name:
                 raise InputError(f"{error}; {self.install_advice}") from error
             raise
         return content, checksum

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import StrPath, read_limited
-from faceaa_fast.embedders.catalogue import KNOWN, MOBILEFACENET, known_location
+from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET, known_location, published
 from faceaa_fast.embedders.download import download
 
 MAX_SOURCE_BYTES = 64 << 20  # the largest known model has 37 MiB
@@ -15,7 +15,7 @@ MAX_SOURCE_BYTES = 64 << 20  # the largest known model has 37 MiB
 def find_source(name: str, source: Path) -> Path:
     if not source.is_dir():
         return source
-    known = KNOWN[name]
+    known = published()[name]
     for file_name in (known.file_name, f"{known.file_name}.bz2"):
         if (source / file_name).is_file():
             return source / file_name
@@ -37,7 +37,7 @@ def unpacked(content: bytes) -> bytes:
 
 def to_network(name: str, content: bytes) -> bytes:
     """The ONNX file for the maker's file, which must be the very one that was published."""
-    known = KNOWN[name]
+    known = published()[name]
     if hashlib.sha256(content).hexdigest() != known.sha256:
         raise InputError(f"its SHA-256 is not that of {known.file_name}")
     if name == "dlib":
@@ -49,6 +49,10 @@ def to_network(name: str, content: bytes) -> bytes:
         from faceaa_fast.embedders.espdl import to_onnx
 
         return bytes(to_onnx(content).SerializeToString())
+    if name == MINIFASNET:
+        from faceaa_fast.embedders import minifasnet_file
+
+        return minifasnet_file.to_onnx(content)
     return content
 
 
@@ -60,7 +64,7 @@ def import_model(name: str, source: StrPath) -> Path:
         try:
             network = to_network(name, unpacked(content))
         except InputError as error:
-            raise InputError(f"{error}; get it again from {KNOWN[name].page}") from error
+            raise InputError(f"{error}; get it again from {published()[name].page}") from error
     location = known_location(name)
     location.install(network)
     return location.network
@@ -68,7 +72,7 @@ def import_model(name: str, source: StrPath) -> Path:
 
 def pull_model(name: str) -> Path:
     """Downloads and installs. Gives the network's path."""
-    known, location = KNOWN[name], known_location(name)
+    known, location = published()[name], known_location(name)
     if not known.url:
         raise InputError(f"{name}: it has no pinned download; {location.install_advice}")
     try:

@@ -111,7 +111,8 @@ def evaluate(
         if model:
             return study.evaluate_model(Path(model))
         if classifiers and not kinds:
-            kinds = [row.features for row in rows] or [Planes(study.default_setting)]
+            kinds = [row.features for row in rows if not row.pretrained]
+            kinds = kinds or [Planes(study.default_setting)]
         for kind, classifier in product(kinds, classifiers or [""]):
             rows.append(Method(kind, classifier or presets.default_classifier(kind)))
         return study.evaluate(list(dict.fromkeys(rows)), figures)

@@ -3,6 +3,7 @@
 A sweep has dozens of settings with the same few histograms in them. Each is measured once, as a
 Block, and the settings are put together from the blocks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -171,7 +172,7 @@ class Motion:
         return video["difference_numbers"][starts + MOTION_WINDOW // 2 - 1]
 
 
-class OfOneFrame:
+class OfOneFrame(ABC):
     """Features that are measured whole, on the frames that have a face of their own."""
 
     name: str
@@ -179,17 +180,17 @@ class OfOneFrame:
     blocks = ()
 
     @property
+    @abstractmethod
     def key(self) -> str:
         """Changes whenever the values could."""
-        raise NotImplementedError
 
     @property
-    def dimension(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def dimension(self) -> int: ...
 
+    @abstractmethod
     def measure(self, window: Window) -> Features | None:
         """Of the middle frame; None if it cannot be judged."""
-        raise NotImplementedError
 
     def vectors(self, video: Measurements) -> Features:
         return video[self.key]

@@ -15,7 +15,8 @@ from faceaa_fast.evaluation.extraction import FEATURE_CODE
 from faceaa_fast.evaluation.parallel import Failure, Workers
 from faceaa_fast.evaluation.spoof.face_locations import read_face_locations
 from faceaa_fast.evaluation.spoof.features import Block, FeatureKind, OfOneFrame, is_cacheable
-from faceaa_fast.evaluation.spoof.takes import Take
+from faceaa_fast.evaluation.spoof.pretrained import Pretrained
+from faceaa_fast.evaluation.spoof.takes import TRAIN, Take
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, FaceTracker, find_face
 from faceaa_fast.liveness.stream import Box, Shot, Window, Windows, fitted_box
 from faceaa_fast.media import Frame, read_frames
@@ -167,6 +168,7 @@ def _fetch(
     sampling: Sampling,
     store: FeatureCache,
 ) -> Measured:
+    whole = [kind for kind in whole if take.split != TRAIN or not isinstance(kind, Pretrained)]
     contents = tuple(map(content_digest, take.files))
     boxes = sampling.dataset_boxes and content_digest(take.face_locations)
     origin = key_of(contents, take.still, vars(sampling), boxes)

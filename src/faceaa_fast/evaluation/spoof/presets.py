@@ -8,6 +8,7 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import LBP_CROP_SIDE
 from faceaa_fast.evaluation.own_methods import OwnMethod
 from faceaa_fast.evaluation.spoof.features import FeatureKind, Motion, Multiscale, Planes
+from faceaa_fast.evaluation.spoof.pretrained import Pretrained
 from faceaa_fast.liveness.lbp import LBPTop
 
 CLASSIFIERS = {"chi-square": "ChiSquare", "lda": "LDA", "svm": "SVM", "compact-svm": "CompactSVM"}
@@ -22,7 +23,13 @@ class Method:
     classifier: str | OwnMethod = "SVM"
 
     @property
+    def pretrained(self) -> bool:
+        return isinstance(self.features, Pretrained)
+
+    @property
     def name(self) -> str:
+        if self.pretrained:
+            return self.features.name
         return f"{self.features.name} + {getattr(self.classifier, 'name', self.classifier)}"
 
 
@@ -103,7 +110,7 @@ FIGURES = {
         )
     ],
 }
-PRESETS = ["all", "table1", *FIGURES, *TABLE_1]
+PRESETS = ["all", "table1", *FIGURES, *TABLE_1, Pretrained.name]
 
 
 def lbp_setting(options: Mapping[str, Any]) -> LBPTop:
@@ -128,4 +135,5 @@ def chosen_experiments(presets: Sequence[str]) -> tuple[list[Method], list[Figur
     if unknown := names - set(PRESETS):
         raise InputError(f"no preset is called {min(unknown)!r}; there are {', '.join(PRESETS)}")
     rows = [row[0] for name, row in TABLE_1.items() if names & {name, "table1", "all"}]
+    rows += [Method(Pretrained.installed())] if Pretrained.name in names else []
     return rows, [figure for name in FIGURES if names & {name, "all"} for figure in FIGURES[name]]

@@ -8,6 +8,7 @@ from typing import Any
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import StrPath
 from faceaa_fast._base.progress import progress
+from faceaa_fast.embedders.catalogue import known_location
 from faceaa_fast.evaluation.cache import FeatureCache
 from faceaa_fast.evaluation.datasets.names import distinct, likeness, some
 from faceaa_fast.evaluation.datasets.reader import name_of
@@ -17,12 +18,14 @@ from faceaa_fast.evaluation.spoof import scoring
 from faceaa_fast.evaluation.spoof.features import Own, Planes
 from faceaa_fast.evaluation.spoof.measuring import Measured, Sampling, measure, usual_frame_rate
 from faceaa_fast.evaluation.spoof.presets import STILL, Figure, Method, lbp_setting
+from faceaa_fast.evaluation.spoof.pretrained import Pretrained
 from faceaa_fast.evaluation.spoof.reading import read_takes
 from faceaa_fast.evaluation.spoof.report import Report
 from faceaa_fast.evaluation.spoof.splits import Division, check_classes, divided, name_digest
 from faceaa_fast.evaluation.spoof.takes import DEVELOPMENT, TEST, Take
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW
 from faceaa_fast.liveness.lbp import LBPTop
+from faceaa_fast.reports.page import left_out
 
 # With fewer people than this behind the model or its threshold, the report says so.
 FEW_PEOPLE = 5
@@ -105,8 +108,12 @@ class Study:
         causes = [failure.message for failure in failures]
         causes += [str(file) for each in measured for file in each.unreadable]
         if causes:
-            self.caveats.append(f"Left out: files that could not be read: {len(causes)}.")
             self.notices.append(f"{len(causes)} files were skipped, such as {causes[0]}")
+        counts = {
+            "files that could not be read": len(causes),
+            "frames with no face": sum(m.frames_without_face for m in measured),
+        }
+        self.caveats += left_out(counts)
         widest = max(kinds, key=lambda kind: (kind.window, bool(kind.blocks)))
         if lost := [
             m.take for m in scoring.usable(widest, measured) if not len(widest.vectors(m.arrays))
@@ -175,26 +182,56 @@ class Study:
             title, rows, figures, by_method, measured, settings, self.caveats, self.notices
         )
 
+    def _to_compare_with(self, rows: Sequence[Method]) -> list[Method]:
+        """`minifasnet`, if it is installed and there is a table that lacks it."""
+        is_asked_for = any(row.pretrained for row in rows)
+        if is_asked_for and self.cropped:
+            raise InputError(
+                f"{Pretrained.name} looks around the face, so it cannot take --cropped"
+            )
+        if (
+            rows
+            and not is_asked_for
+            and not self.cropped
+            and known_location(Pretrained.name).network.exists()
+        ):
+            try:
+                return [Method(Pretrained.installed())]
+            except InputError as error:
+                self.notices.append(f"Not run, {Pretrained.name}: {error}.")
+        return []
+
+    def _tell_of_colourless_frames(self, method: Method, measured: Sequence[Measured]) -> None:
+        judged = scoring.judged(method, measured)
+        faces = sum(int((each.arrays["box_distance"] == 0).sum()) for each in judged)
+        if left := faces - sum(len(method.features.vectors(each.arrays)) for each in judged):
+            self.caveats.append(
+                f"{method.name} leaves out {left:,} of {faces:,} faces as too colourless to judge."
+            )
+
     def evaluate(self, rows: Sequence[Method], figures: Sequence[Figure] = ()) -> Report:
         """A method whose window the videos cannot fill is left blank, unless all are."""
         swept = [method for figure in figures for line in figure.lines.values() for method in line]
         methods = list(dict.fromkeys([*rows, *swept]))
-        measured = self._measure(self._divided(methods, needs_test=True), methods)
+        compared = self._to_compare_with(rows)
+        measured = self._measure(self._divided(methods, needs_test=True), methods + compared)
         key, outcomes, causes = scoring.data_key(measured), [], dict[str, list[str]]()
-        for method in progress(methods, "fitting", unit="model"):
+        for method in progress(methods + compared, "fitting", unit="model"):
             try:
                 outcomes.append(scoring.run_method(method, measured, self._refits, self.store, key))
             except InputError as error:
                 causes.setdefault(str(error), []).append(method.name)
-        if not outcomes:
+        failed = set(methods) - {outcome.method for outcome in outcomes}
+        if len(failed) == len(methods):
             raise InputError(f"{self.source}: {next(iter(causes))}")
         for cause, names in causes.items():
             others = f" and {len(names) - 1} more" if len(names) > 1 else ""
             self.notices.append(f"Not run, {names[0]}{others}: {cause}.")
-        if causes:
-            failed = sum(map(len, causes.values()))
-            self.caveats.append(f"Methods that could not be run on this data: {failed}.")
-        return self._report(rows, figures, outcomes, measured)
+        if failed:
+            self.caveats.append(f"Methods that could not be run on this data: {len(failed)}.")
+        for outcome in (outcome for outcome in outcomes if outcome.method.pretrained):
+            self._tell_of_colourless_frames(outcome.method, measured)
+        return self._report([*rows, *compared], figures, outcomes, measured)
 
     def train(self, setting: LBPTop, classifier: str) -> tuple[Any, Report]:
         from faceaa_fast.liveness.spoof import ASSUMED_FRAME_RATE, make_spoof_model

@@ -19,6 +19,7 @@ from faceaa_fast.evaluation.own_methods import OwnMethod, frame_scores
 from faceaa_fast.evaluation.spoof.features import FeatureKind, is_cacheable
 from faceaa_fast.evaluation.spoof.measuring import MEASURING_CODE, Measured
 from faceaa_fast.evaluation.spoof.presets import Method
+from faceaa_fast.evaluation.spoof.pretrained import Pretrained
 from faceaa_fast.evaluation.spoof.takes import DEVELOPMENT, SPLITS, TEST, TRAIN, Take
 
 BATCH_TAKES = 32  # scored at once: enough for quick matrix products, in little memory
@@ -102,7 +103,10 @@ class Outcome:
 
 
 def usable(features: FeatureKind, measured: Sequence[Measured]) -> list[Measured]:
-    """Photos are left out of a method that needs time, where they would all count as refused."""
+    """Photos are left out of a method that needs time, where they would all count as refused.
+    A pretrained network has no use for the training set."""
+    if isinstance(features, Pretrained):
+        return [each for each in measured if each.take.split != TRAIN]
     return [each for each in measured if features.window == 1 or not each.take.still]
 
 
@@ -118,8 +122,10 @@ def _check_windows(features: FeatureKind, measured: Sequence[Measured], split: s
             cause = f"they are shorter than the window of {features.window} frames"
         elif videos and all(each.frames == each.frames_without_face for each in videos):
             cause = f"they show no face of {LBP_MIN_FACE} pixels or more"
+        elif videos and isinstance(features, Pretrained):
+            cause = "they are grey or nearly colourless, and it judges only colour"
         elif videos and features.window == 1:
-            cause = f"{features.name} can judge none of their frames"
+            cause = "no frame that --every keeps shows a face"
         elif videos:
             cause = (
                 f"they have no window of {features.window} frames with a face; "
@@ -151,9 +157,11 @@ def _blaming(method: Method) -> AbstractContextManager[None]:
 def fit(method: Method, measured: Sequence[Measured], splits: Sequence[str] = (TRAIN,)) -> Any:
     from sklearn.exceptions import ConvergenceWarning
 
-    for split in SPLITS:
+    for split in SPLITS[method.pretrained :]:
         if split != TEST or any(each.take.split == TEST for each in measured):
             _check_windows(method.features, measured, split)
+    if method.pretrained:
+        return None
     training = [each for each in measured if each.take.split in splits]
     vectors = [method.features.vectors(each.arrays) for each in training]
     labels = np.repeat([int(each.take.live) for each in training], list(map(len, vectors)))
@@ -175,8 +183,11 @@ def _scores(method: Method, model: Any, measured: Sequence[Measured]) -> list[Fl
         samples = np.concatenate(vectors)
         if method.classifier == "MLP":
             samples = samples.astype(float)  # or its probabilities round to 0 and 1
-        with _blaming(method):
-            scores = frame_scores(model, samples, 2)[:, 1] if len(samples) else np.empty(0)
+        if method.pretrained or not len(samples):
+            scores = samples.ravel().astype(float)
+        else:
+            with _blaming(method):
+                scores = frame_scores(model, samples, 2)[:, 1]
         found += np.split(scores, np.cumsum(list(map(len, vectors)))[:-1])
     return found
 
