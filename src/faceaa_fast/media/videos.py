@@ -137,14 +137,14 @@ class Showing:
 
 def pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | Damage]:
     """Every picture that can be decoded, with a mark wherever something is wrong."""
-    ends: dict[av.stream.Stream, int] = {}  # the stated duration is that of the longest track
+    ends: dict[int, int] = {}  # the stated duration is that of the longest track
     join_packets = JOIN_PACKETS if container.format.name == "mpegts" else 0
     index, gap_index = 0, None  # of the video's packets
     try:
         for packet in container.demux():
             if packet.pts is not None:
                 end = packet.pts + (packet.duration or 0)
-                ends[packet.stream] = max(end, ends.get(packet.stream, end))
+                ends[packet.stream_index] = max(end, ends.get(packet.stream_index, end))
             if packet.stream is not stream:
                 continue
             if packet.is_keyframe:
@@ -162,7 +162,7 @@ def pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.V
     except av.FFmpegError:
         yield Damage.CUT_SHORT
     if ends and container.format.name.startswith(STATING_DURATION):
-        seconds = max(end * (track.time_base or 0) for track, end in ends.items())
+        seconds = max(end * (container.streams[at].time_base or 0) for at, end in ends.items())
         if seconds < stated_seconds(container) - MISSING_END_SECONDS:
             yield Damage.CUT_SHORT
 
