@@ -141,7 +141,7 @@ static faceaa_status check_vector(trial *test) {
     faceaa_crop *crop = (faceaa_crop *)test->values.bytes;
     faceaa_crop_cut(crop, &frame, &(faceaa_sighting){.face = test->face}, test->scratch.bytes);
     status = blame(test->problem, "vector",
-                   faceaa_crop_describe(crop, describer, test->scratch.bytes, vector), NULL);
+                   faceaa_crop_describe(crop, describer, test->scratch.bytes, vector, NULL), NULL);
     return status ? status
                   : expect(test, "vector", vector, (size_t)describer->dimension, VECTOR_TOLERANCE);
 }
