@@ -10,7 +10,7 @@ webcam: real footage of one man, enrolled on one session or clip and watched on 
 import numpy as np
 
 import faceaa_fast as fa
-from bench.records import enrolled, first_face, hand_held, outcome, recorded, run_parts
+from bench.records import enrolled, first_face, hand_held, outcome, recorded, run_parts, score_all
 from faceaa_fast.evaluation.lock.replay import count_locks
 from faceaa_fast.record import observe
 from testbed.people import caltech, lfw
@@ -22,14 +22,12 @@ def stills(data, features):
     for label, people in {"LFW": lfw(data)[:LFW_PEOPLE], "Caltech": caltech(data)}.items():
         owners = [enrolled(person.enrolled, features) for person in people]
         photos = [first_face(person.probes) for person in people]
-        records = [
-            p and recorded(hand_held(p, "normal", n), features) for n, p in enumerate(photos)
-        ]
+        shown = [place for place, photo in enumerate(photos) if photo]
+        records = [recorded(hand_held(photos[n], "normal", n), features) for n in shown]
         own, others = [], []
-        for place, owner in enumerate(owners):
-            for index, record in enumerate(records):
-                if owner and record:
-                    (own if index == place else others).append(outcome(record, owner))
+        for place, row in enumerate(score_all(records, owners)):
+            for index, record in zip(shown, row, strict=True) if row else ():
+                (own if index == place else others).append(outcome(record, owners[place]))
         print(
             f"{label}: {sum(np.isinf(o.seconds) for o in own)} of {len(people)} owners stay "
             f"unlocked; {sum(np.isinf(o.seconds) for o in others)} of {len(others)} strangers do, "
@@ -46,12 +44,13 @@ def webcam(data, features):
         for sources in (enrolling, *([path] for path in enrolling)):
             if not (owner := enrolled(sources, features)):
                 continue
-            decisions = [d for r in records for d in r.replay([owner], liveness=False)]
+            (bare,) = score_all(records, [owner])
+            decisions = [d for r in bare for d in r.replay([owner], liveness=False)]
             share = np.mean([d.state == "owner" for d in decisions])
             least = min(d.deadline - d.time for d in decisions)
             print(
                 f"webcam, enrolled on {' and '.join(path.stem for path in sources)}: "
-                f"{sum(count_locks(record, [owner], 0) for record in records)} locks in "
+                f"{sum(count_locks(record, [owner], 0) for record in bare)} locks in "
                 f"{seconds:.0f} s; `owner` on {share:.0%} of frames; the least time left was "
                 f"{least:.1f} s, "
                 f"and the most suspicion {max(d.suspicion for d in decisions):.2f}",

@@ -26,8 +26,8 @@ from bench.records import (
     recorded,
 )
 from faceaa_fast.evaluation.metrics import equal_error
-from faceaa_fast.record import Enrolled, observe
-from faceaa_fast.verifier import Verifier, replay
+from faceaa_fast.record import Enrolled, observe, scored
+from faceaa_fast.verifier import replay
 from testbed.conditions import CONDITIONS, FACE_SHARE, SMALL_SHARE, clip
 from testbed.people import caltech, london
 
@@ -110,11 +110,11 @@ def main():
     victims = [people.index(group[n - 1]) for group in groups for n in range(len(group))]
     photos = [first_face(person.probes) for person in people]
     owners = [Enrolled.of(fa.enroll(person.enrolled, features), features) for person in people]
-    verifiers = [Verifier(owner.vectors, features) for owner in owners]
     peer = None if arguments.no_peer else Peer(arguments.data)
     if peer:
         galleries = [[h for h in map(peer.photo, p.enrolled) if h is not None] for p in people]
     near = [recorded(clip(*p, "normal", DISTINCT_FRAMES, 1000)[0], features) for p in photos]
+    near = [row[place] for place, row in enumerate(scored(near, owners))]
     every_lock = []
 
     print(f"{len(people)} people; simulated footage; liveness off")
@@ -123,16 +123,14 @@ def main():
     )
     for condition in arguments.conditions:
         ours, theirs = ([[], {True: [], False: []}, [], []] for _ in range(2))
-        probes = []
+        records, approaches = [], []
         for index, (photo, victim) in enumerate(zip(photos, victims, strict=True)):
             frames, boxes = clip(*photo, condition, DISTINCT_FRAMES, index)
             faces = usable_faces(frames, boxes)
             ours[0] += [face is not None for face in faces]
-            record = recorded(frames, features)
-            probes += [(index, vector) for vector in record.vectors]
-            own = backing_away(photo, frames, features) if condition == "small" else record
-            ours[2].append(outcome(own, owners[index]).seconds)
-            ours[3].append(outcome(after(near[victim], 2, record), owners[victim]).seconds)
+            records.append(recorded(frames, features))
+            if condition == "small":
+                approaches.append(backing_away(photo, frames, features))
             if not peer:
                 continue
             histogram = peer.describe(frames[0])
@@ -142,11 +140,16 @@ def main():
             for owner, gallery in enumerate(galleries):
                 if histogram is not None and group_of[owner] == group_of[index]:
                     theirs[1][owner == index].append(peer.score(gallery, histogram))
-        for owner, verifier in enumerate(verifiers):
-            evidence = verifier.evidence([vector for _, vector in probes])
-            for (index, _), value in zip(probes, evidence, strict=True):
+        table = scored(records, owners)
+        own = scored(approaches, owners) if approaches else table
+        for index, victim in enumerate(victims):
+            ours[2].append(outcome(own[index][index], owners[index]).seconds)
+            ours[3].append(
+                outcome(after(near[victim], 2, table[victim][index]), owners[victim]).seconds
+            )
+            for owner, row in enumerate(table):
                 if group_of[owner] == group_of[index]:
-                    ours[1][owner == index].append(value)
+                    ours[1][owner == index].extend(row[index].vectors[:, 0])
         every_lock += ours[2]
         print(f"| {condition} | {features} | {summary(*ours)} |", flush=True)
         if peer:

@@ -12,12 +12,12 @@ import numpy as np
 
 import faceaa_fast as fa
 from faceaa_fast.decision import STATES
-from faceaa_fast.record import Enrolled, observe
+from faceaa_fast.record import Enrolled, observe, scored
 from testbed.conditions import clip
 from testbed.people import gray_and_box
 
 RATE, SECONDS = 5, 60
-DISTINCT_FRAMES = 6  # 1.2 s, which is a whole number of turns at an interval of 0.2, 0.3 or 0.5 s
+DISTINCT_FRAMES = 6  # 1.2 s, which is a whole number of turns at an interval of 0.2 or 0.4 s
 
 
 class Outcome(NamedTuple):
@@ -79,3 +79,9 @@ def outcome(record, owner):
     as_owner = verdicts["time"][verdicts["state"] == STATES.index("owner")]
     last = verdicts[-1]
     return Outcome(last["deadline"] if last["reason"] else np.inf, as_owner.max(initial=-np.inf))
+
+
+def score_all(records, owners):
+    """Bare evidence by owner and by record; None for an owner who is not enrolled."""
+    rows = iter(scored(records, list(filter(None, owners))))
+    return [owner and next(rows) for owner in owners]

@@ -15,7 +15,17 @@ import cv2
 import numpy as np
 
 import faceaa_fast as fa
-from bench.records import RATE, SECONDS, after, enrolled, hand_held, outcome, recorded, run_parts
+from bench.records import (
+    RATE,
+    SECONDS,
+    after,
+    enrolled,
+    hand_held,
+    outcome,
+    recorded,
+    run_parts,
+    score_all,
+)
 from faceaa_fast.face.tracker import find_face
 from testbed.footage import back_and_forth, looped, noisy
 from testbed.lighting import LIGHTINGS
@@ -59,11 +69,13 @@ def grid(data, features):
         )
 
 
-def all_pairs(owners, records):
+def all_pairs(owners, rows):
     """The two fields of an outcome, by owner and by footage; NaN where nobody is enrolled."""
-    unknown = np.nan, np.nan
-    table = [[outcome(r, owner) if owner else unknown for r in records] for owner in owners]
-    return np.moveaxis(np.array(table), 2, 0)
+    table = np.full((len(owners), len(owners), 2), np.nan)
+    for place, row in enumerate(rows):
+        if row:
+            table[place] = [outcome(record, owners[place]) for record in row]
+    return np.moveaxis(table, 2, 0)
 
 
 def tally(seconds, last_owner, chosen):
@@ -88,7 +100,9 @@ def relit(data, features):
             for c, box in zip(clips, boxes, strict=True)
         ]
         owners = [enrolled(frames[:RATE], features) for frames in lit]
-        seconds, last_owner = all_pairs(owners, [recorded(f[RATE:], features) for f in lit])
+        seconds, last_owner = all_pairs(
+            owners, score_all([recorded(f[RATE:], features) for f in lit], owners)
+        )
         same = people == people[:, None]
         print(
             f"GRID, both {light}: {tally(seconds, last_owner, ~same)}; "
@@ -109,7 +123,8 @@ def pairs(data, features):
             for n, (both, (neutral, _)) in enumerate(zip(paths, photos, strict=True))
         ]
         records = [recorded(hand_held(p[1], light, n), features) for n, p in enumerate(photos)]
-        seconds, last_owner = all_pairs(owners, records)
+        table = score_all(records, owners)
+        seconds, last_owner = all_pairs(owners, table)
         print(
             f"London, both {light}: {tally(seconds, last_owner, others)}; "
             f"{np.isinf(seconds.diagonal()).sum()} of {len(rows)} owners stay"
@@ -120,13 +135,13 @@ def pairs(data, features):
                 if (among := others & np.outer(groups == group, groups == group)).any():
                     print(f"  {group}: {tally(seconds, last_owner, among)}", flush=True)
         if light == "normal":
-            cuts(owners, records, seconds)
+            cuts(owners, table, seconds)
 
 
-def cuts(owners, records, cold_seconds):
+def cuts(owners, table, cold_seconds):
     """The tracker is taken never to notice the cut, which is the worst case."""
     ends = [
-        (*outcome(after(records[a], LEAD_SECONDS, records[b]), owners[a]), cold_seconds[a, b])
+        (*outcome(after(table[a][a], LEAD_SECONDS, table[a][b]), owners[a]), cold_seconds[a, b])
         for a, b in permutations(range(len(owners)), 2)
         if owners[a]
     ]

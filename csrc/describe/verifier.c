@@ -60,18 +60,24 @@ static float crowding(const faceaa_verifier *verifier, const float *subject,
     return sum / NEAREST;
 }
 
-void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer,
-                          const float *vectors, int count) {
-    const int dimension = describer->dimension;
-    memset(verifier, 0, sizeof *verifier);
-    verifier->describer = *describer;
+void faceaa_verifier_enrol(faceaa_verifier *verifier, const float *vectors, int count) {
+    const int dimension = verifier->describer.dimension;
     verifier->vectors = vectors;
     verifier->count = count;
+    memset(verifier->mean, 0, sizeof verifier->mean);
     for (int index = 0; index < count; index++)
         for (int i = 0; i < dimension; i++)
             verifier->mean[i] += vectors[(size_t)index * dimension + i];
     faceaa_normalise(verifier->mean, dimension);
     verifier->owner_crowding = crowding(verifier, verifier->mean, owner_score);
+}
+
+void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer,
+                          const float *vectors, int count) {
+    const int dimension = describer->dimension;
+    verifier->describer = *describer;
+    verifier->usual_crowding = 0;
+    faceaa_verifier_enrol(verifier, vectors, count);
     for (int sample = 0; describer->cohort_count >= CROWDING_SAMPLE && sample < CROWDING_SAMPLE;
          sample++) {
         const size_t member = (size_t)sample * describer->cohort_count / CROWDING_SAMPLE;
@@ -85,9 +91,15 @@ float faceaa_verifier_crowding(const faceaa_verifier *verifier, const float *vec
     return crowding(verifier, vector, pair_score) - verifier->usual_crowding;
 }
 
-float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector) {
+float faceaa_verifier_evidence_given(const faceaa_verifier *verifier, const float *vector,
+                                     float its_crowding) {
     const float owner_excess = verifier->owner_crowding - verifier->usual_crowding;
-    const float excess = (owner_excess + faceaa_verifier_crowding(verifier, vector)) / 2;
+    const float excess = (owner_excess + its_crowding) / 2;
     return faceaa_calibrated(&verifier->describer,
                              owner_score(verifier, vector, verifier->mean) - excess);
+}
+
+float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector) {
+    return faceaa_verifier_evidence_given(verifier, vector,
+                                          faceaa_verifier_crowding(verifier, vector));
 }

@@ -15,10 +15,16 @@ typedef struct {
 
 void faceaa_verifier_init(faceaa_verifier *verifier, const faceaa_describer *describer,
                           const float *vectors, int count);
+/* Turns it to another person, which is far cheaper than making it anew. */
+void faceaa_verifier_enrol(faceaa_verifier *verifier, const float *vectors, int count);
 float faceaa_verifier_evidence(const faceaa_verifier *verifier, const float *vector);
 
 /* How much more than is usual this face resembles the cohort. */
 float faceaa_verifier_crowding(const faceaa_verifier *verifier, const float *vector);
+/* The evidence of a face whose crowding is known. That is the costly part, and is the same for
+ * every owner. */
+float faceaa_verifier_evidence_given(const faceaa_verifier *verifier, const float *vector,
+                                     float its_crowding);
 
 float faceaa_dot(const float *a, const float *b, int dimension);
 void faceaa_normalise(float *vector, int dimension);

@@ -75,7 +75,8 @@ void faceaa_gallery_admit(faceaa_gallery *gallery, const faceaa_observation *see
         return;
     const int dimension = gallery->describer.dimension;
     memcpy(guest->vectors + guest->count++ * dimension, vector, dimension * sizeof *vector);
-    faceaa_verifier_init(&guest->verifier, &gallery->describer, guest->vectors, guest->count);
+    guest->verifier = gallery->owners[0];
+    faceaa_verifier_enrol(&guest->verifier, guest->vectors, guest->count);
 }
 
 faceaa_grade faceaa_gallery_grade(const faceaa_gallery *gallery, const faceaa_observation *seen,

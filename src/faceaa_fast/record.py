@@ -126,15 +126,15 @@ class Record:
         **settings: Any,
     ) -> NDArray[Any]:
         """Does what `replay` does, but gives one array of `decision.VERDICT`, which is faster."""
-        chosen, owners = None, []
-        if self.features is not None:
-            chosen = describer(self.features)
-            owners = [
-                Enrolled.of(owner, self.features) if isinstance(owner, Template) else owner
-                for owner in ([templates] if isinstance(templates, Template) else templates)
-            ]
-            if not owners:
-                raise InputError("a record of faces needs a template to be replayed for")
+        chosen = None if self.features is None else describer(self.features)
+        owners = [
+            Enrolled.of(owner, self.features or owner.features)
+            if isinstance(owner, Template)
+            else owner
+            for owner in ([templates] if isinstance(templates, Template) else templates)
+        ]
+        if chosen and not owners:
+            raise InputError("a record of faces needs a template to be replayed for")
         rows, verdicts = np.ascontiguousarray(self.observations), np.empty(len(self), VERDICT)
         rule = core_settings(**settings)
         count = _core.replay(
@@ -212,3 +212,22 @@ def observe(
         colour = as_colour(image) if observer.wants_colour(time) else None
         values.append(observer.observe(as_gray(image), colour, time))
     return Record.of(values, features)
+
+
+def scored(records: Sequence[Record], owners: Sequence[Enrolled]) -> list[list[Record]]:
+    """Turns records of one kind of features into bare evidence, by owner and then by record.
+
+    Those replay many times faster. With liveness off and nobody vouched for, they decide alike."""
+    features = records[0].features
+    if features is None:
+        raise InputError("these records hold bare evidence already")
+    vectors = np.concatenate([record.vectors for record in records])
+    table = _core.evidence_table(describer(features), [owner.vectors for owner in owners], vectors)
+    ends = np.cumsum([len(record.vectors) for record in records])[:-1]
+    return [
+        [
+            Record(record.observations, evidence[:, None], None)
+            for record, evidence in zip(records, np.split(row, ends), strict=True)
+        ]
+        for row in table
+    ]

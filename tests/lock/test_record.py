@@ -9,8 +9,8 @@ import pytest
 import faceaa_fast as fa
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
-from faceaa_fast.record import observe
-from tests.footage import OWNER, STRANGER, empty, owner_template
+from faceaa_fast.record import Enrolled, observe, scored
+from tests.footage import OWNER, STRANGER, empty, held, owner_template
 
 
 @cache
@@ -45,14 +45,29 @@ def test_a_sessions_own_record_replays_to_its_decisions(options):
 
 def test_one_record_replays_to_a_sessions_decisions_at_any_threshold():
     record, endings = observe(footage()), set()
+    owner = Enrolled.of(owner_template(), "builtin")
     for threshold in (-100, -2, 0, 4, 8, 12, 100):
         session = fa.Session(owner_template(), liveness=False, threshold=threshold)
         decisions = [session.update(frame, time) for frame, time in footage()]
         replayed = record.replay(owner_template(), liveness=False, threshold=threshold)
+        bare = scored([record], [owner])[0][0]
+        assert bare.replay([owner], liveness=False, threshold=threshold) == replayed
         count = sum(not decision.reason for decision in decisions) + 1
         assert replayed[:count] == ruled(decisions[:count])
         endings.add(decisions[-1].deadline)
     assert len(endings) >= 3
+
+
+def test_bare_evidence_is_the_same_for_any_owner_and_still_ignores_the_background():
+    records = [
+        observe(footage()[:9]),
+        observe((f, n / 5) for n, f in enumerate(held(OWNER, 9, "small"))),
+    ]
+    owners = [Enrolled.of(t, "builtin") for t in (fa.enroll(held(STRANGER, 2)), owner_template())]
+    for owner, row in zip(owners, scored(records, owners), strict=True):
+        for record, bare in zip(records, row, strict=True):
+            assert bare.replay([owner], liveness=False) == record.replay([owner], liveness=False)
+        assert bare.replay([owner], liveness=False)[-1].pending == "unverified"
 
 
 def test_a_record_that_does_not_fit_is_refused():

@@ -22,6 +22,16 @@ cdef extern from "lock/settings.h" nogil:
     int faceaa_settings_are_sound(const faceaa_session_settings *)
 
 
+cdef extern from "describe/verifier.h" nogil:
+    ctypedef struct faceaa_verifier:
+        pass
+
+    void faceaa_verifier_init(faceaa_verifier *, const faceaa_describer *, const float *, int)
+    float faceaa_verifier_crowding(const faceaa_verifier *, const float *)
+    void faceaa_verifier_enrol(faceaa_verifier *, const float *, int)
+    float faceaa_verifier_evidence_given(const faceaa_verifier *, const float *, float)
+
+
 cdef extern from "lock/session.h" nogil:
     const float DOUBTFUL_EVIDENCE
 
@@ -45,7 +55,7 @@ cdef extern from "lock/session.h" nogil:
         int is_repeated
 
     ctypedef struct faceaa_gallery:
-        pass
+        float enrolled_size
 
     ctypedef struct faceaa_rule:
         double now

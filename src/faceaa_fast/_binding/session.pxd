@@ -83,11 +83,3 @@ cdef extern from "faceaa.h" nogil:
     int faceaa_session_wants_colour(const faceaa_session *, double)
     faceaa_status faceaa_session_learned_template_of(const faceaa_session *, int32_t,
                                                      faceaa_template **)
-
-
-cdef extern from "describe/verifier.h" nogil:
-    ctypedef struct faceaa_verifier:
-        pass
-
-    void faceaa_verifier_init(faceaa_verifier *, const faceaa_describer *, const float *, int)
-    float faceaa_verifier_evidence(const faceaa_verifier *, const float *)

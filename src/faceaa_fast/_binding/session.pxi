@@ -198,6 +198,36 @@ def enrolled_of(Template template not None, Models models not None):
     return template.vectors, faceaa_median_face_size(template.owner)
 
 
+def evidence_table(
+    Describer describer not None, list owners not None, const float[:, ::1] probes not None
+):
+    """The evidence of each probe for each owner's vectors. The cohort meets each probe once."""
+    cdef int dimension = describer.describer.dimension
+    cdef const float[:, ::1] enrolled
+    cdef faceaa_verifier verifier
+    cdef Py_ssize_t row, index
+    table = np.empty((len(owners), probes.shape[0]), np.float32)
+    cdef float[:, ::1] evidence = table
+    cdef float[::1] crowding = np.empty(probes.shape[0], np.float32)
+    for row, enrolled in enumerate(owners):
+        if enrolled.shape[0] < 1 or enrolled.shape[1] != dimension or probes.shape[1] != dimension:
+            raise InputError(f"these features need vectors of {dimension} values, and one enrolled")
+        with nogil:
+            if row:
+                faceaa_verifier_enrol(&verifier, &enrolled[0, 0], enrolled.shape[0])
+            else:
+                faceaa_verifier_init(
+                    &verifier, &describer.describer, &enrolled[0, 0], enrolled.shape[0]
+                )
+            for index in range(probes.shape[0]):
+                if not row:
+                    crowding[index] = faceaa_verifier_crowding(&verifier, &probes[index, 0])
+                evidence[row, index] = faceaa_verifier_evidence_given(
+                    &verifier, &probes[index, 0], crowding[index]
+                )
+    return table
+
+
 def replay(
     Describer describer,
     list owners not None,
@@ -221,6 +251,8 @@ def replay(
         check(faceaa_gallery_add_owner(
             &judge.gallery, &describer.describer, &enrolled[0, 0], enrolled.shape[0], face_size
         ))
+    if describer is None and owners:
+        judge.gallery.enrolled_size = min([face_size for _, face_size in owners])
     if vectors.shape[1] != dimension or verdicts.shape[0] < rows.shape[0]:
         raise InputError(f"these features need vectors of {dimension} values")
     for index in range(rows.shape[0]):

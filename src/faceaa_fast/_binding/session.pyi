@@ -43,6 +43,9 @@ class Observer:
     ) -> tuple[Any, ...]: ...
 
 def enrolled_of(template: Template, models: Models) -> tuple[NDArray[np.float32], float]: ...
+def evidence_table(
+    describer: Describer, owners: list[NDArray[np.float32]], probes: NDArray[np.float32]
+) -> NDArray[np.float32]: ...
 def replay(
     describer: Describer | None,
     owners: list[Any],

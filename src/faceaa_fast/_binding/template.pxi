@@ -106,20 +106,5 @@ cdef class Enrolment:
         return made, report.advice, [(report.other.source, report.other.time)]
 
 
-def verifier_evidence(
-    Describer describer not None,
-    const float[:, ::1] enrolled not None,
-    const float[:, ::1] probes not None,
-):
-    cdef int dimension = describer.describer.dimension
-    if enrolled.shape[0] < 1 or enrolled.shape[1] != dimension or probes.shape[1] != dimension:
-        raise InputError(f"these features need vectors of {dimension} values, and one enrolled")
-    result = np.empty(probes.shape[0], np.float32)
-    cdef float[::1] evidence = result
-    cdef faceaa_verifier verifier
-    cdef Py_ssize_t index
-    with nogil:
-        faceaa_verifier_init(&verifier, &describer.describer, &enrolled[0, 0], enrolled.shape[0])
-        for index in range(probes.shape[0]):
-            evidence[index] = faceaa_verifier_evidence(&verifier, &probes[index, 0])
-    return result
+def verifier_evidence(describer, enrolled, probes):
+    return evidence_table(describer, [enrolled], probes)[0]

@@ -16,10 +16,11 @@ from faceaa_fast.evaluation.metrics import Estimate, Floats
 from faceaa_fast.evaluation.parallel import Workers
 from faceaa_fast.evaluation.protocols import duration
 from faceaa_fast.evaluation.study import Study
-from faceaa_fast.record import Enrolled, Record
-from faceaa_fast.verifier import Verifier, record_of
+from faceaa_fast.record import Enrolled, Record, scored
+from faceaa_fast.verifier import record_of
 
 LEAD_TIMES = np.arange(-10, 0) / 5  # the owner's two seconds before the cut
+OWNERS_PER_JOB = 16  # they share the costly half of the scoring
 STRANGERS_PER_OWNER = 50  # all pairs at the paper's size, and linear growth past it
 SAMPLED_FRAMES = 40  # from each owner or stranger, for the frame-level error
 
@@ -55,44 +56,49 @@ def seconds_to_lock(
     return [max(round(end["deadline"], 6), 0) if end["reason"] else np.inf for end in ends]
 
 
-def _sample(verifier: Verifier, record: Record) -> Floats:
+def _sample(record: Record) -> Floats:
     """The evidence of evenly spread faces; all NaN if there is none."""
     if not len(record.vectors):
         return np.full(SAMPLED_FRAMES, np.nan)
     chosen = np.linspace(0, len(record.vectors) - 1, SAMPLED_FRAMES).round().astype(int)
-    return verifier.evidence(record.vectors[chosen]).astype(float)
+    return record.vectors[chosen, 0].astype(float)
 
 
-def _can_take_over(record: Record) -> bool:
-    """An empty room would flatter the lock."""
-    opening = record.observations[record.observations["time"] <= TAKEOVER_SECONDS]
-    return bool((opening["vector"] >= 0).any())
+def _opening(record: Record) -> Record:
+    """As much as a takeover uses, with only those vectors."""
+    opening = record[record.observations["time"] <= TAKEOVER_SECONDS]
+    return replace(
+        opening, vectors=record.vectors[: opening.observations["vector"].max(initial=-1) + 1]
+    )
 
 
-def _replay_owner(
-    enrolment: tuple[int, str, Enrolled],
+def _replay_owners(
+    enrolments: Sequence[tuple[int, str, Enrolled]],
     footage: Sequence[Footage],
-    features: str,
     thresholds: Sequence[float],
 ) -> tuple[list[Any], list[Any]]:
-    owner, session, enrolled = enrolment
-    verifier = Verifier(enrolled.vectors, features)
-    others = sorted({part.subject for part in footage} - {owner})
-    strangers = set(np.random.default_rng(owner).permutation(others)[:STRANGERS_PER_OWNER])
-    lead = replace(
-        record_of(LEAD_TIMES, np.zeros(LEAD_TIMES.size)),
-        vectors=np.resize(enrolled.vectors, (LEAD_TIMES.size, enrolled.vectors.shape[1])),
-        features=features,
+    people = {owner for owner, _, _ in enrolments}
+    others = sorted({part.subject for part in footage} - people)
+    people_shown = people | set(
+        np.random.default_rng(min(people)).permutation(others)[:STRANGERS_PER_OWNER]
     )
+    shown = [part for part in footage if part.subject in people_shown]
+    records = [p.record if p.subject in people else _opening(p.record) for p in shown]
+    lead = record_of(LEAD_TIMES, np.full(LEAD_TIMES.size, np.inf))
     owners, takeovers = [], []
-    for part in footage:
-        labels = owner, part.session == session
-        if part.subject == owner:
-            locks = [count_locks(part.record, [enrolled], threshold) for threshold in thresholds]
-            owners.append((*labels, part.seconds / 3600, locks, _sample(verifier, part.record)))
-        elif part.subject in strangers and _can_take_over(part.record):
-            delays = seconds_to_lock(lead, part, [enrolled], thresholds)
-            takeovers.append((*labels, part.subject, delays, _sample(verifier, part.record)))
+    for (owner, session, enrolled), row in zip(
+        enrolments, scored(records, [enrolled for _, _, enrolled in enrolments]), strict=True
+    ):
+        for part, record in zip(shown, row, strict=True):
+            labels = owner, part.session == session
+            if part.subject == owner:
+                locks = [count_locks(record, [enrolled], threshold) for threshold in thresholds]
+                owners.append((*labels, part.seconds / 3600, locks, _sample(record)))
+            elif len((opening := _opening(record)).vectors):  # an empty room would flatter the lock
+                delays = seconds_to_lock(
+                    lead, part._replace(record=opening), [enrolled], thresholds
+                )
+                takeovers.append((*labels, part.subject, delays, _sample(opening)))
     return owners, takeovers
 
 
@@ -129,8 +135,11 @@ class LockStudy:
         made = self.workers.map(observing.enrolled, self._takes(enrolling), "enrolling", "reel")
         templates = dict(zip(enrolling, list(made), strict=True))
         enrolments = [(*key, enrolled) for key, enrolled in templates.items() if enrolled]
-        work = partial(_replay_owner, features=self.features, thresholds=thresholds)
-        results = list(self.workers.map(work, enrolments, "lock", "owner", shared=[footage]))
+        jobs = [
+            enrolments[at : at + OWNERS_PER_JOB] for at in range(0, len(enrolments), OWNERS_PER_JOB)
+        ]
+        work = partial(_replay_owners, thresholds=thresholds)
+        results = list(self.workers.map(work, jobs, "lock", "batch", shared=[footage]))
         runs = Runs.of(
             thresholds,
             [run for owners, _ in results for run in owners],
