@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
+import pytest
 
 import faceaa_fast as fa
+from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.cache import FeatureCache
-from faceaa_fast.evaluation.extraction import Extraction, extract, face_vectors
+from faceaa_fast.evaluation.extraction import Extraction, extract, face_vectors, fingerprint
 from faceaa_fast.face.crops import meen_pixels
 from faceaa_fast.face.tracker import face_in_box
 from faceaa_fast.media import write_video
@@ -45,3 +49,13 @@ def test_a_video_that_breaks_off_is_used_and_reported_from_the_cache_too(tmp_pat
         found = extract([video], ["builtin"], Extraction(max_fps=1), FeatureCache(tmp_path / "c"))
         assert 1 < len(found.faces["builtin"].vectors) < 8
         assert "breaks off" in found.damage[0]
+
+
+def test_a_model_is_given_only_the_features_that_it_was_trained_on():
+    model = SimpleNamespace(metadata_={"features": "meen", "fingerprint": fingerprint("meen")})
+    np.testing.assert_array_equal(face_vectors(PHOTO, model), face_vectors(PHOTO, "meen"))
+    model.metadata_["fingerprint"] += 1
+    with pytest.raises(InputError, match="other meen features"):
+        face_vectors(PHOTO, model)
+    with pytest.raises(InputError, match="does not record"):
+        face_vectors(PHOTO, SimpleNamespace())

@@ -7,6 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from faceaa_fast.cli import main
@@ -155,3 +156,15 @@ def test_a_windows_path_names_no_code():
         False,
         True,
     ]
+
+
+def test_a_method_that_works_in_place_gives_the_same_scores():
+    y = np.arange(30) % 3
+    X = 100 + 10 * np.eye(3)[y] + np.random.default_rng(0).normal(size=(30, 3))
+    pipelines = [make_pipeline(StandardScaler(copy=copy), SVC()) for copy in (True, False)]
+    copying, in_place = (
+        method.score_clips(X.copy(), y, [X[y == person] for person in range(3)])
+        for method in own_methods(pipelines).values()
+    )
+    assert in_place.argmax(axis=1).tolist() == [0, 1, 2]
+    assert np.array_equal(in_place, copying)

@@ -1,6 +1,7 @@
 """From a recording to one feature vector for each frame that shows a face."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -235,12 +236,26 @@ def extract(
     return Extracted(digests, faces, entries[kinds[0]]["damage"].tolist())
 
 
+def _features_of(model: Any) -> str:
+    metadata = getattr(model, "metadata_", {})
+    if not isinstance(features := metadata.get("features"), str):
+        raise InputError("the model does not record its features; one from `faceaa train` does")
+    if metadata.get("fingerprint", fingerprint(features)) != fingerprint(features):
+        raise InputError(
+            f"the model was trained on other {features} features than these; train it again"
+        )
+    return features
+
+
 def face_vectors(
-    source: StrPath, features: str = "builtin", **settings: Any
+    source: StrPath, features: Any = "builtin", **settings: Any
 ) -> NDArray[np.float32]:
     """(faces, dimension) of a video, a photo or a folder, as `faceaa train` computes them.
 
-    The keywords are those of `Extraction`."""
+    `features` is their name, or a trained model, which is refused if its features have changed
+    since. The keywords are those of `Extraction`."""
+    if not isinstance(features, str | os.PathLike):
+        features = _features_of(features)
     found = [
         _compute([file], Extraction(**settings), [features])[features]["vectors"]
         for file in expand(source)

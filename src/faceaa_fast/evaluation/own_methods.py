@@ -132,7 +132,7 @@ def frame_scores(model: Any, X: NDArray[Any], classes: int) -> Floats:
     """(frames, classes) from `decision_function`, or else `predict_proba`, or else `predict`."""
     for name in ("decision_function", "predict_proba"):
         if hasattr(model, name):
-            scores = _checked(getattr(model, name)(X))
+            scores = _checked(getattr(model, name)(X.copy()))
             if classes == 2 and scores.size == len(X):
                 return np.column_stack([-scores.ravel(), scores.ravel()])
             # A one-against-one machine gives a column for each pair, not for each class.
@@ -140,19 +140,21 @@ def frame_scores(model: Any, X: NDArray[Any], classes: int) -> Floats:
             by_pair = getattr(last, "decision_function_shape", None) == "ovo"
             if scores.shape == (len(X), classes) and not by_pair:
                 return scores
-    return np.eye(classes)[_labels(model.predict(X), classes)]
+    return np.eye(classes)[_labels(model.predict(X.copy()), classes)]
 
 
 def _clip_scores(model: Any, clip: NDArray[Any], people: int) -> Floats:
-    """The mean of the frames' scores, with everyone else's held below the chosen person's."""
+    """The mean of the frames' scores, with everyone else's held below the chosen person's.
+
+    The model may work in place, so it gets a copy of the clip until its last use."""
     if hasattr(model, "steps") and hasattr(model[-1], "predict_set"):  # a pipeline
         model, clip = model[-1], model[:-1].transform(clip) if len(model) > 1 else clip
     if hasattr(model, "decision_function_set"):
-        scores = _checked(model.decision_function_set(clip)).reshape(people)
+        scores = _checked(model.decision_function_set(clip.copy())).reshape(people)
     elif any(hasattr(model, name) for name in ("decision_function", "predict_proba", "predict")):
         scores = frame_scores(model, clip, people).mean(axis=0)
     else:
-        scores = np.eye(people)[_labels(model.predict_set(clip), people)[0]]
+        scores = np.eye(people)[_labels(model.predict_set(clip.copy()), people)[0]]
     if hasattr(model, "predict_set"):
         (winner,) = _labels(model.predict_set(clip), people)
     else:

@@ -227,3 +227,32 @@ def test_the_reading_is_put_in_words(read, tmp_path):
         "Read as {subject}/{session}/{task}.*. People: 3 (007, bob, Zoë). Sessions: 1, 2. "
         "Recordings to enrol: 6 (enroll). Recordings to test: 6 (popup)."
     )
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["train_1.jpg", "train_2.jpg", "test_1.jpg", "test_2.jpg"],
+        ["ann_train.mp4", "ann_test.mp4"],
+        ["registration.mp4", "login.mp4"],
+        ["train1/a.jpg", "train1/b.jpg", "test1/a.jpg", "test1/b.jpg"],
+    ],
+)
+def test_the_order_of_names_never_overrules_their_meaning(tmp_path, names):
+    touch(tmp_path / "ann", *names)
+    with pytest.raises(InputError, match=r"cannot tell whether .* enrols"):
+        read_manifest(tmp_path)
+
+
+@pytest.mark.parametrize("names", [["test1.mp4", "test2.mp4"], ["gallery_a.mp4", "probe_a.mp4"]])
+def test_the_first_video_enrols_where_its_name_allows(tmp_path, names):
+    touch(tmp_path / "ann", *names)
+    assert [row[-1] for row in listed(tmp_path)] == [True, False]
+
+
+def test_sessions_at_the_top_are_not_quietly_taken_for_people(tmp_path):
+    touch(tmp_path / "flat", "session1/ann.jpg", "session2/ann.jpg")
+    with pytest.raises(InputError, match="session1, session2 names a person"):
+        read_manifest(tmp_path / "flat")
+    touch(tmp_path / "rooms", *map("{0[0]}/{0[1]}/enroll.mp4".format, product("ab", "xyz")))
+    assert "If x, y, z are the people" in read_manifest(tmp_path / "rooms").notices[0]

@@ -228,3 +228,9 @@ def test_an_empty_column_does_not_shift_the_others(text, tmp_path):
     (tmp_path / "a.face").write_text(text)
     with pytest.raises(InputError, match=r"a\.face, line 2"):
         read_face_locations(tmp_path / "a.face")
+
+
+def test_a_session_is_not_taken_for_a_person(tmp_path):
+    made(tmp_path, "live/session1/ann/1.jpg", "attack/session1/ann/1.jpg")
+    with pytest.raises(InputError, match="cannot tell whose face"):
+        read_takes(tmp_path)

@@ -6,16 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from faceaa_fast._base.errors import InputError
-from faceaa_fast.evaluation.datasets.names import distinct, folded, session_key, some
+from faceaa_fast.evaluation.datasets.names import (
+    distinct,
+    folded,
+    names_a_session,
+    session_key,
+    some,
+)
 from faceaa_fast.evaluation.datasets.reader import Entry, Listing, photos_joined
 from faceaa_fast.media import is_photo
 
 ENROLMENT = re.compile(r"enroll?(ment)?|train(ing)?|gallery")
 NUMBERED_ENROLMENT = re.compile(r"enroll?(ment)?[ _-]?\(?\d+\)?")
 # Names for a folder of people. `enrolled_01` is none of them, so it is a person's.
-NO_PERSON = re.compile(
-    r"(session|day)[ _-]?\d+|(enroll?(ed|ment)?|train(ing)?|gallery|test|probes?)([ _-]\D+)?"
-)
+NO_PERSON = re.compile(r"(enroll?(ed|ment)?|train(ing)?|gallery|test|probes?)([ _-]\D+)?")
 DEEPEST_LEVEL = 3
 ASK_FOR_PATTERN = "give a pattern, such as 'FOLDER/{subject}/{session}/{task}.mp4'"
 
@@ -31,7 +35,8 @@ def _levels(paths: Sequence[Path]) -> list[str]:
     seconds = {path.parts[1] for path in paths if len(path.parts) > 2}
     if any(ENROLMENT.fullmatch(folded(name)) for name in tops):
         return ["task", "subject", "session"]
-    if seconds and (odd := [name for name in tops if NO_PERSON.fullmatch(folded(name))]):
+    odd = [n for n in tops if names_a_session(n) or (seconds and NO_PERSON.fullmatch(folded(n)))]
+    if odd:
         raise InputError(f"cannot tell whether {some(odd)} names a person; {ASK_FOR_PATTERN}")
     if any(map(is_enrolment, seconds)):
         return ["subject", "task", "session"]
@@ -74,4 +79,11 @@ def people_in_folders(root: Path, every_path: Sequence[Path]) -> Listing:
         for depth in sorted({len(path.parent.parts) for path in paths})
     ]
     forms = ("/".join(f"{{{level}}}" for level in shape) + ".*" for shape in shapes)
-    return Listing(entries, " and ".join(forms))
+    listing = Listing(entries, " and ".join(forms))
+    sessions = distinct(entry["session"] for entry in entries if entry["session"])
+    if levels[1] == "session" and len(sessions) > len({entry["subject"] for entry in entries}):
+        listing.notices.append(
+            f"There are more sessions than people. If {some(sessions, 3)} are the people, give a "
+            "pattern, such as 'FOLDER/{session}/{subject}/{task}.mp4'."
+        )
+    return listing

@@ -1,5 +1,6 @@
 """The recordings of an identification study, each marked as enrolment or test."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from faceaa_fast.media import is_photo
 from faceaa_fast.media.paths import natural_order
 
 ONLY_SESSION = "1"
+ENROLLING_WORDS = {"train", "training", "gallery", "reference", "register", "registration"}
+TESTING_WORDS = {"test", "testing", "probe", "probes", "query"}
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,24 @@ def _check_unambiguous(recordings: Sequence[Recording], notices: list[str]) -> N
         notices.append(f"Only a whole name enrols, so these do not: {names}.")
 
 
+def _leaning(recording: Recording) -> int:
+    """1 if its name speaks of enrolment, as `train_1` does; -1 if of a test; otherwise 0."""
+    words = set(re.findall(r"[^\W\d_]+", folded(f"{recording.session}/{recording.task}")))
+    return bool(words & ENROLLING_WORDS) - bool(words & TESTING_WORDS)
+
+
+def _check_order_agrees_with_names(recordings: Sequence[Recording]) -> None:
+    """By name `test_1` comes before `train_1`, and would enrol."""
+    for own in grouped(recordings, lambda r: r.subject):
+        enrolled = min((r for r in own if r.enrols), key=_leaning)
+        tested = max((r for r in own if not r.enrols), key=_leaning, default=enrolled)
+        if _leaning(tested) > _leaning(enrolled):
+            raise InputError(
+                f"cannot tell whether {tested} or {enrolled} enrols, since only a whole name "
+                "does: give --enroll-task, or a pattern such as 'FOLDER/{subject}/{task}_*.jpg'"
+            )
+
+
 def _marked(
     recordings: Sequence[Recording], named: Sequence[str], for_training: bool, notices: list[str]
 ) -> list[Recording]:
@@ -123,7 +144,9 @@ def _marked(
         "No task is called enroll, so in each person's session the first video, or the first "
         "half of the photos, enrols. --enroll-task and --enroll-first change that."
     )
-    return _enrol_first(recordings, None)
+    marked = _enrol_first(recordings, None)
+    _check_order_agrees_with_names(marked)
+    return marked
 
 
 def _reading(form: str, recordings: Sequence[Recording]) -> str:

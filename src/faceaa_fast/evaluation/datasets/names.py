@@ -20,6 +20,10 @@ def session_key(name: str) -> str:
     return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", folded(name))
 
 
+def names_a_session(name: str) -> bool:
+    return bool(re.fullmatch(r"(session|day)[ _-]?\d+", folded(name)))
+
+
 def likeness(name: str) -> str:
     """What P01, p1 and "p 1" share. They are three subjects, but may be meant as one."""
     return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"[\s_-]+(?=\d)(?<!\d[\s_-])", "", folded(name)))

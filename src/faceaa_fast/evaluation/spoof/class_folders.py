@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faceaa_fast._base.errors import InputError
-from faceaa_fast.evaluation.datasets.names import distinct, folded, likeness, some
+from faceaa_fast.evaluation.datasets.names import distinct, folded, likeness, names_a_session, some
 from faceaa_fast.evaluation.datasets.reader import Entry, Listing, photos_joined
 from faceaa_fast.evaluation.spoof.takes import ATTACK_KINDS, ATTACK_NAMES, LIVE_NAMES, SPLIT_NAMES
 from faceaa_fast.media import is_photo
@@ -51,7 +51,8 @@ def _whose_face(file: Placed) -> InputError:
 def _live_person(file: Placed) -> str:
     name = file.names[0]
     is_count = not file.folders and is_photo(file.path) and file.path.stem.isdigit()
-    if is_count or NOBODY.fullmatch(folded(name)) or folded(name) in SPLIT_NAMES:
+    is_group = folded(name) in SPLIT_NAMES or names_a_session(name)
+    if is_count or is_group or NOBODY.fullmatch(folded(name)):
         raise _whose_face(file)
     return name
 
