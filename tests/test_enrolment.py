@@ -169,3 +169,13 @@ def test_real_owners_may_be_added_in_other_rooms_and_strangers_may_not(shared_da
     for template, photos in zip(templates, people, strict=True):
         assert accepts(template, photos[7]) and accepts(template, photos[-1])
         assert not any(accepts(template, other[1]) for other in people if other is not photos)
+
+
+def test_a_blur_that_a_stranger_shares_with_the_template_does_not_add_them(shared_data):
+    photos = sorted((shared_data / "face-lab").glob("london-neutral*/*"))[:8]
+    small = (cv2.resize(cv2.imread(str(p)), (240, 240), None, 0, 0, cv2.INTER_AREA) for p in photos)
+    blurred = [cv2.GaussianBlur(photo, (0, 0), 4.5) for photo in small]
+    for owner, stranger in combinations(blurred, 2):
+        template = fa.enroll(owner, "builtin")
+        with pytest.raises(fa.InputError, match="two different people"):
+            fa.enroll(stranger, add_to=template)

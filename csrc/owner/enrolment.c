@@ -28,7 +28,7 @@ typedef struct {
     faceaa_place place;
     float quality;
     int views; /* of the new footage: itself and the near copies dropped in its favour */
-    int is_photo, is_poor;
+    int is_photo, is_unclear, is_dark;
 } crop_record;
 
 typedef struct {
@@ -50,6 +50,10 @@ struct faceaa_enrolment {
     float min_window;
     void *scratch;
 };
+
+static int is_unclear(float clarity) {
+    return faceaa_ramp(clarity, CLARITY_RAMP) < LEAST_CLEAR_QUALITY;
+}
 
 /* Of the two most alike among the crops from `first` on, drops the poorer. An odd one out is
  * therefore kept. */
@@ -92,7 +96,10 @@ faceaa_status faceaa_enrolment_create(const faceaa_models *models, float min_win
     for (int index = 0; !status && earlier && index < earlier->count; index++) {
         faceaa_template_append(made->kept, earlier->crops + index,
                                faceaa_template_vector(earlier, index));
-        made->records[index] = (crop_record){.place = {-1, 0}};
+        float unused[FACEAA_MAX_DIMENSION], clarity = 0; /* a template does not store it */
+        status = faceaa_crop_describe(earlier->crops + index, &models->describer, made->scratch,
+                                      unused, &clarity);
+        made->records[index] = (crop_record){.place = {-1, 0}, .is_unclear = is_unclear(clarity)};
     }
     faceaa_template_free(earlier);
     if (status) {
@@ -162,10 +169,13 @@ faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_fra
                                   faceaa_template_vector(kept, kept->count), &clarity);
     if (status) return status;
     const int views = is_photo ? PERSON_VIEWS : 1;
-    const int is_unclear = faceaa_ramp(clarity, CLARITY_RAMP) < LEAST_CLEAR_QUALITY;
     enrolment->records[kept->count++] =
-        (crop_record){place, quality * clarity * sighting->face.confidence * sighting->visible,
-                      views, is_photo, is_unclear || sighting->brightness < DARK_LEVEL};
+        (crop_record){place,
+                      quality * clarity * sighting->face.confidence * sighting->visible,
+                      views,
+                      is_photo,
+                      is_unclear(clarity),
+                      sighting->brightness < DARK_LEVEL};
     if (kept->count > enrolment->capacity) drop_redundant(enrolment, enrolment->earlier_count);
 
     enrolment->last_view = place;
@@ -173,7 +183,7 @@ faceaa_status faceaa_enrolment_add(faceaa_enrolment *enrolment, const faceaa_fra
     enrolment->brightness_sum += views * (double)sighting->brightness;
     enrolment->pixel_sum += views * (double)sighting->face.box.width;
     enrolment->distant_views += views * faceaa_is_distant(sighting, enrolment->min_window);
-    enrolment->unclear_views += views * is_unclear;
+    enrolment->unclear_views += views * is_unclear(clarity);
     const float rival = rivalry(sighting, &frame->gray);
     count_view(&enrolment->rivals, rival > RIVAL_PROMINENCE, views, place);
     count_view(&enrolment->bystanders, rival > BYSTANDER_PROMINENCE, views, place);
@@ -196,7 +206,7 @@ static group_summary summarise(const faceaa_enrolment *enrolment, const faceaa_g
         if (groups->leader[index] != leader) continue;
         group.views += record->views;
         group.video_views += record->is_photo ? 0 : record->views;
-        group.clear_views += record->is_poor ? 0 : record->views;
+        group.clear_views += record->is_unclear || record->is_dark ? 0 : record->views;
         const faceaa_place place = record->place;
         if (place.source < group.first.source ||
             (place.source == group.first.source && place.time < group.first.time))
@@ -252,7 +262,10 @@ faceaa_status faceaa_enrolment_finish(faceaa_enrolment *enrolment, faceaa_templa
     faceaa_grouping groups;
     const int earlier = enrolment->earlier_count,
               insists = enrolment->insists && earlier < kept->count;
-    faceaa_group_crops(&groups, kept, &enrolment->models.describer, earlier, insists);
+    int unclear[GROUPING_ROOM];
+    for (int index = 0; index < kept->count; index++)
+        unclear[index] = enrolment->records[index].is_unclear;
+    faceaa_group_crops(&groups, kept, &enrolment->models.describer, unclear, earlier, insists);
     /* Those who are enrolled already are never outvoted. */
     const int chosen = earlier && !insists ? 0 : largest_group(enrolment, &groups, earlier);
     const group_summary person = summarise(enrolment, &groups, chosen);

@@ -42,11 +42,17 @@ static void compare_crops(faceaa_grouping *groups, const faceaa_template *crops,
 
 /* Joins groups, the best match first, while a session would verify one as the other. */
 void faceaa_group_crops(faceaa_grouping *groups, const faceaa_template *crops,
-                        const faceaa_describer *describer, int known, int apart) {
+                        const faceaa_describer *describer, const int *unclear, int known,
+                        int apart) {
     groups->count = crops->count;
     for (int index = 0; index < crops->count; index++)
         groups->leader[index] = index < known ? 0 : index;
     if (crops->count > 1) compare_crops(groups, crops, describer);
+    /* A blur or a covering that two faces share makes them alike, whoever they are. */
+    for (int a = 0; a < known; a++)
+        for (int b = known; unclear[a] && b < crops->count; b++)
+            if (unclear[b])
+                groups->evidence[a][b] = groups->evidence[b][a] = fminf(groups->evidence[a][b], 0);
     for (;;) {
         int into = -1, from = -1;
         float best = DOUBTFUL_EVIDENCE;

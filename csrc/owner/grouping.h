@@ -13,9 +13,10 @@ typedef struct {
 } faceaa_grouping;
 
 /* The first `known` crops are one person, whatever the evidence. With `apart`, no other crop joins
- * them. */
+ * them. Otherwise one may, but not because both it and a known crop are `unclear`. */
 void faceaa_group_crops(faceaa_grouping *groups, const faceaa_template *crops,
-                        const faceaa_describer *describer, int known, int apart);
+                        const faceaa_describer *describer, const int *unclear, int known,
+                        int apart);
 /* That the groups with these leaders are one person. */
 float faceaa_group_evidence(const faceaa_grouping *groups, int one, int other);
 void faceaa_group_join(faceaa_grouping *groups, int into, int from);
