@@ -201,6 +201,9 @@ class Location:
         digest = hashlib.sha256(str(self.known.sha256 if self.known else network_checksum).encode())
         for array in description.input_arrays().values():
             digest.update(array.tobytes())
+        # A known model's is fixed, and its calibrations of version 1 were stamped without it.
+        if description.least_deviation and not self.known:
+            digest.update(repr(float(description.least_deviation)).encode())
         return digest.digest()
 
     def calibration(self, stamp: bytes) -> Calibration:
