@@ -1,5 +1,6 @@
 """Marks for what Windows lacks, and commands that run on every system."""
 
+import ctypes
 import os
 import shlex
 import subprocess
@@ -16,7 +17,10 @@ def needs_posix(what):
 
 
 needs_signals = needs_posix("signals between processes")
-needs_stand_by = needs_posix("`select` on pipes, which the stand-by process waits with")
+needs_wine = pytest.mark.skipif(
+    not (WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version")),
+    reason="needs Wine; on Windows itself it would lock the screen",
+)
 needs_fifos = needs_posix("mkfifo")
 needs_links = needs_posix("symbolic links for ordinary users")
 

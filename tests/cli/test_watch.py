@@ -11,7 +11,7 @@ import faceaa_fast as fa
 from faceaa_fast import _core
 from faceaa_fast.demo.render import clip
 from testbed.platforms import WINDOWS, as_typed, python_words
-from testbed.samples import OWNER, STRANGER, filmed, footage, picture, save_video
+from testbed.samples import OWNER, STRANGER, filmed, footage, picture, save_video, unlit, wait_until
 from tests.cli.running import noting_reason, owner_template, run, saved_template
 
 
@@ -90,6 +90,16 @@ def test_it_locks_with_its_outputs_closed(clips, tmp_path):
 def test_a_camera_on_its_side_can_be_turned(watch, tmp_path):
     video = save_video(tmp_path / "side.mkv", [np.rot90(frame) for frame in footage(OWNER, 5)])
     assert [watch(video, "--rotate", degrees).status for degrees in ("0", "90")] == [1, 0]
+
+
+def test_the_warning_command_runs_once_and_not_for_a_stranger(watch, clips, tmp_path):
+    warnings, left = tmp_path / "warnings", [*footage(OWNER, 5), *map(unlit, range(30))]
+    words = "--on-warn", noting_reason(warnings)
+    assert watch(clips / "takeover.mkv", *words).status == 1
+    assert watch(save_video(tmp_path / "left.mkv", left), "--absent-seconds", "2", *words).status
+    wait_until(lambda: warnings.exists() and warnings.read_text())
+    assert warnings.read_text() == "absent\n"
+    assert watch(clips / "owner.mkv", "--on-warn", " ").is_refusal("--on-warn: the command is")
 
 
 def test_a_report_replaces_an_earlier_report_and_nothing_else(watch, clips, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 
 import faceaa_fast as fa
 from testbed.footage import noisy
-from testbed.platforms import WINDOWS, needs_fifos, needs_signals, needs_stand_by
+from testbed.platforms import WINDOWS, needs_fifos, needs_signals
 from testbed.samples import OWNER, STRANGER, footage, plug_in, save_video, unlit, wait_until
 from tests.cli.running import noting_reason, run, saved_template
 
@@ -255,7 +255,6 @@ def test_a_reader_who_stops_reading_does_not_hold_up_the_lock(watch, locks, monk
     assert locks() == ["stranger"]
 
 
-@needs_stand_by
 def test_it_locks_even_if_it_is_killed(locks, tmp_path):
     words = "watch", saved_template(tmp_path), "-", "--on-lock", noting_reason(tmp_path / "locks")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -10,7 +10,7 @@ import pytest
 
 from faceaa_fast.desktop import lock_command
 from faceaa_fast.desktop.lock_command import Guard
-from testbed.platforms import needs_posix, needs_stand_by, python_words
+from testbed.platforms import needs_posix, needs_signals, python_words
 from testbed.samples import wait_until
 
 GUARDING = """
@@ -97,13 +97,19 @@ def test_an_exit_is_not_held_up_for_ever(monkeypatch):
     assert "may still be unlocked" in said[-1]
 
 
-@needs_stand_by
 def test_the_stand_by_tries_again_too(locker, tries):
-    guarding("signal.raise_signal(signal.SIGKILL)", locker(works_from=2)).wait()
+    guarding("import os; os._exit(9)", locker(works_from=2)).wait()
     wait_until(lambda: tries() == ["error"] * 2)
 
 
-@needs_stand_by
+def test_a_process_that_hangs_is_locked_for(locker, tries):
+    hanging = "guard.watching(0); sys.stdin.read()"
+    with guarding(hanging, locker(), stdin=subprocess.PIPE):
+        wait_until(tries)
+    assert tries() == ["error"]
+
+
+@needs_signals
 def test_a_suspended_process_is_locked_for(locker, tries):
     with guarding("guard.watching(0); signal.raise_signal(signal.SIGSTOP)", locker()) as process:
         try:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faceaa_fast.reports.timeline import write_timeline
+from faceaa_fast.reports.timeline import _paint, write_timeline
 from faceaa_fast.verifier import replay
 
 
@@ -18,3 +18,11 @@ def test_the_page_says_why_it_locked(tmp_path, later, words):
     assert words in html
     assert "&lt;clip&gt;.mp4" in html
     assert "Liveness was not checked" in html
+
+
+def test_the_line_of_the_evidence_is_where_it_is_neutral():
+    from matplotlib.figure import Figure
+
+    figure, decisions = Figure(layout="constrained"), [replay([0.0], [9.0])]
+    _paint(decisions, decisions, 2.5, figure)
+    assert [axes.lines[1].get_ydata()[0] for axes in figure.axes[1:]] == [2.5, 0, 0]

@@ -4,19 +4,20 @@ import argparse
 import json
 import logging
 import signal
-from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from faceaa_fast import media
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import check_writable, exclusively, is_replaceable
 from faceaa_fast.cli import options, settings
+from faceaa_fast.cli.signals import hang_up, interrupt, on_signals
 from faceaa_fast.decision import Decision
 from faceaa_fast.desktop.command_words import command_words
 from faceaa_fast.desktop.history import History
 from faceaa_fast.desktop.lock_command import Guard
+from faceaa_fast.desktop.warning import Warner
 from faceaa_fast.desktop.watcher import LiveSource, Watcher
 from faceaa_fast.media.reading import STILLS_PER_SECOND, frames_with_progress
 from faceaa_fast.session import Session
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("source", metavar="SOURCE", help=options.SOURCE_HELP)
     add("--json", action="store_true", help="print one JSON object on each change")
     add("--on-lock", metavar="COMMAND", help="run this, without a shell, on a lock or an error")
+    add("--on-warn", metavar="COMMAND", help="run this, without a shell, 4 s before a timed lock")
     add("--once", action="store_true", help="exit at the first lock; do not wait for SIGUSR1")
     add("--report", metavar="FILE.html", help="write a timeline of the decisions at the end")
     learning = settings.add_lock_rule(parser, "the template's")
@@ -56,6 +58,7 @@ class Outputs:
     def __init__(self, arguments: argparse.Namespace) -> None:
         command = arguments.on_lock
         self.guard = None if command is None else Guard(command_words(command), self.warn)
+        self.warner = Warner(arguments.on_warn, "--on-warn", settings.chosen(arguments), self.warn)
         self.absent_seconds = arguments.absent_seconds
         self.history = History() if arguments.report else None
         self.as_json = arguments.json
@@ -69,6 +72,7 @@ class Outputs:
             self.guard.lock(decision.reason)
         elif self.guard:
             self.guard.watching(self.absent_seconds)
+        self.warner.observe(decision)
         previous, self.last = self.last, decision
         if previous is None or previous.state != decision.state:
             self.print_last()
@@ -149,7 +153,9 @@ def finish(
     if outputs.history and outputs.last:
         from faceaa_fast.reports.timeline import write_timeline
 
-        write_timeline(arguments.report, outputs.history.decisions, arguments.source)
+        write_timeline(
+            arguments.report, outputs.history.decisions, arguments.source, arguments.threshold
+        )
 
 
 def open_live(source: str, rotate: int) -> LiveSource | None:
@@ -162,33 +168,6 @@ def open_live(source: str, rotate: int) -> LiveSource | None:
 
         return Stream(source, rotate)
     return None
-
-
-def hang_up() -> None:
-    """Closing the terminal is no way round the lock."""
-    signal.signal(signal.SIGHUP, lambda *_: None)  # the kernel and the shell may each send one
-    raise SystemExit(128 + signal.SIGHUP)
-
-
-def interrupt() -> None:
-    raise KeyboardInterrupt
-
-
-@contextmanager
-def on_signals(**actions: Callable[[], None]) -> Iterator[None]:
-    numbered = {
-        getattr(signal, name): act for name, act in actions.items() if hasattr(signal, name)
-    }
-    before = {
-        number: signal.signal(number, lambda number, _: numbered[number]())
-        for number in numbered
-        if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN  # as under nohup
-    }
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def check_report_path(path: str) -> None:

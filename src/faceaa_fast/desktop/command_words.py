@@ -1,4 +1,4 @@
-"""The text of --on-lock, split as this system would split it, to be run without a shell."""
+"""A command of the user's, split as this system would split it, to be run without a shell."""
 
 import os
 import re
@@ -31,23 +31,23 @@ else:
     split = shlex.split
 
 
-def command_words(command: str) -> list[str]:
-    """Raises InputError for a command that could not lock, so that it is known at the start."""
+def command_words(command: str, option: str = "--on-lock") -> list[str]:
+    """Raises InputError for a command that could not work, so that it is known at the start."""
     if not command.strip():
-        raise InputError("--on-lock: the command is empty")
+        raise InputError(f"{option}: the command is empty")
     try:
         words = split(command)
     except ValueError as error:
-        raise InputError(f"--on-lock: {str(error).lower()}") from error
+        raise InputError(f"{option}: {str(error).lower()}") from error
     if operator := SECOND_COMMAND.search(QUOTED.sub("_", command)):
         raise InputError(
-            f"--on-lock: there is no shell, so what follows {operator[0]} would never run; "
+            f"{option}: there is no shell, so what follows {operator[0]} would never run; "
             f"put the whole command inside {IN_A_SHELL}"
         )
     words[0] = os.path.expanduser(words[0])  # noqa: PTH111 - a Path would drop "./"
     program = shutil.which(words[0])
     if not program:
-        raise InputError(f"--on-lock: {words[0]} is not a program that can be run")
+        raise InputError(f"{option}: {words[0]} is not a program that can be run")
     if sys.platform == "win32":  # without a shell, `lock` would not find lock.cmd
         words[0] = program
     return words

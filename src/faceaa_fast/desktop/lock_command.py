@@ -4,6 +4,7 @@ This file is also the stand-by process's whole program, so it imports only the s
 
 import math
 import os
+import queue
 import select
 import subprocess
 import sys
@@ -19,7 +20,7 @@ EXIT_SECONDS = 5.5  # how long a lock may hold up an exit: enough to report a ha
 ORPHAN_SECONDS = 60.0  # how long the stand-by goes on trying, with nobody left to call it off
 START_UP_SECONDS = 30.0  # to load every model from a cold, slow disk
 HEARTBEAT_SECONDS = 1.0
-LONGEST_SILENCE_SECONDS = 1e8  # years, and still within what `select` takes
+LONGEST_SILENCE_SECONDS = min(1e8, threading.TIMEOUT_MAX - 1)  # weeks, at the least
 DISMISSED = b"dismissed"
 STANDARD_INPUT, STANDARD_ERROR = 0, 2
 
@@ -109,10 +110,10 @@ class Guard:
         self._next_heartbeat = -math.inf
 
     def __enter__(self) -> Self:
+        program = [sys.executable, "-I", "-S", __file__, *self._words]
+        self._stand_by = spawn(program, "error", subprocess.PIPE, STANDARD_ERROR)
+        assert self._stand_by.stdin
         if os.name == "posix":
-            program = [sys.executable, "-I", "-S", __file__, *self._words]
-            self._stand_by = spawn(program, "error", subprocess.PIPE, STANDARD_ERROR)
-            assert self._stand_by.stdin
             os.set_blocking(self._stand_by.stdin.fileno(), False)
         return self
 
@@ -146,7 +147,7 @@ class Guard:
 
     def _tell_stand_by(self, silence_seconds: float) -> None:
         if self._stand_by and self._stand_by.stdin:
-            with suppress(BrokenPipeError):  # it was killed, which is no reason to stop watching
+            with suppress(OSError):  # it was killed, which is no reason to stop watching
                 self._stand_by.stdin.write(b"%f\n" % min(silence_seconds, LONGEST_SILENCE_SECONDS))
 
 
@@ -158,13 +159,24 @@ def stand_by(words: list[str]) -> None:
             if command_output() == STANDARD_ERROR:
                 os.write(STANDARD_ERROR, os.fsencode(f"{sentence}\n"))
 
+    def listen() -> None:
+        """On a thread, since Windows cannot wait for a pipe with a time limit."""
+        while (lines := os.read(STANDARD_INPUT, 1 << 20).split()) and lines[-1] != DISMISSED:
+            heard.put(lines)
+        heard.put(lines)
+
+    heard: queue.SimpleQueue[list[bytes]] = queue.SimpleQueue()
+    threading.Thread(target=listen, daemon=True).start()
     guard, silence_seconds = Guard(words, warn), START_UP_SECONDS
     while True:
-        if not select.select([STANDARD_INPUT], [], [], silence_seconds)[0]:
+        try:
+            lines = heard.get(timeout=silence_seconds)
+        except queue.Empty:
             guard.lock("error")
-            warn("faceaa watch has stalled or been suspended, so the lock command was run")
+            warn("faceaa has stalled or been suspended, so the lock command was run")
             silence_seconds = LONGEST_SILENCE_SECONDS
-        elif not (lines := os.read(STANDARD_INPUT, 1 << 20).split()):
+            continue
+        if not lines:
             Lock(words, "error", warn).finish(ORPHAN_SECONDS)
             return
         elif lines[-1] == DISMISSED:

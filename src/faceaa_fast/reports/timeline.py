@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from faceaa_fast._base.files import StrPath
+from faceaa_fast._core import VERIFYING_EVIDENCE
 from faceaa_fast.decision import Decision
 from faceaa_fast.reports.page import Section, write_page
 from faceaa_fast.reports.plots import COLOURS, draw
@@ -34,11 +35,12 @@ def _extremes(times: Any, values: Any) -> tuple[Any, Any]:
     return times[starts].repeat(2), np.transpose(both).ravel()
 
 
-def _paint(decisions: Sequence[Decision], changes: Sequence[Decision], figure: Any) -> None:
+def _paint(
+    decisions: Sequence[Decision], changes: Sequence[Decision], threshold: float, figure: Any
+) -> None:
     times, evidence, suspicion, deadlines = np.array(
         [(d.time, d.evidence, d.suspicion, d.deadline) for d in decisions], np.float64
     ).T
-    evidence[[decision.face is None for decision in decisions]] = np.nan
     deadlines[[decision.reason == "stranger" for decision in decisions]] = np.nan
     band, *panels = figure.subplots(4, sharex=True, height_ratios=[1, 4, 4, 4])
     end = times[-1] + 0.02 * (times[-1] - times[0] or 1)  # so that a closing lock shows
@@ -58,10 +60,12 @@ def _paint(decisions: Sequence[Decision], changes: Sequence[Decision], figure: A
     }
     for axes, (label, values) in zip(panels, series.items(), strict=True):
         axes.plot(*_extremes(times, values), color=COLOURS[0], marker="." * (len(times) < 30))
-        axes.axhline(0, color="#57606a", linewidth=0.8)
+        axes.axhline(threshold if axes is panels[0] else 0, color="#57606a", linewidth=0.8)
         axes.set_ylabel(label)
         for lock in [change for change in changes if change.state == "locked"][:LISTED_CHANGES]:
             axes.axvline(lock.time, color=STATE_COLOURS["locked"], linestyle="--", linewidth=1)
+    doubtful = threshold - VERIFYING_EVIDENCE, threshold + VERIFYING_EVIDENCE
+    panels[0].axhspan(*doubtful, color="#57606a", alpha=0.15, linewidth=0)
     panels[1].set_ylim(-0.05, 1.05)
     panels[-1].set_xlabel("time (s)")
     figure.align_ylabels()
@@ -87,8 +91,10 @@ def _verdict(decisions: Sequence[Decision], changes: Sequence[Decision]) -> tupl
     )
 
 
-def write_timeline(path: StrPath, decisions: Iterable[Decision], source: StrPath) -> None:
-    """`decisions` are a session's, in order; `source` names what it watched."""
+def write_timeline(
+    path: StrPath, decisions: Iterable[Decision], source: StrPath, threshold: float = 0.0
+) -> None:
+    """`decisions` and `threshold` are a session's; `source` names what it watched."""
     decisions = list(decisions)
     if not decisions:
         write_page(path, "Nothing was watched", [], {"source": source})
@@ -102,9 +108,10 @@ def write_timeline(path: StrPath, decisions: Iterable[Decision], source: StrPath
         notices.append(f"Other faces were in view at {crowded} of {len(decisions)} decisions.")
     plot = draw(
         "Trust over time",
-        partial(_paint, decisions, changes),
+        partial(_paint, decisions, changes, threshold),
         "Evidence is the log-likelihood ratio of owner against stranger; a gap means no face. "
-        "Low evidence wears trust down, and only good evidence renews the seconds left.",
+        "Its line is the threshold. Evidence under the grey band wears trust down, and only "
+        "evidence above it renews the seconds left.",
         inches=(10, 5.4),
     )
     table = Table(
