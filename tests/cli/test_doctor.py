@@ -1,8 +1,12 @@
 import numpy as np
+import pytest
 
 from faceaa_fast import _core
+from faceaa_fast.cli import doctor
 from testbed.samples import picture, plug_in
 from tests.cli.running import run, saved_template
+
+pytestmark = pytest.mark.usefixtures("home")
 
 
 def failures(outcome):
@@ -26,3 +30,13 @@ def test_each_fault_is_named_and_the_other_checks_still_run(capsys, tmp_path, mo
     outcome = run(capsys, "doctor", "--camera", "camera:0", "--template", tmp_path / "gone")
     assert (outcome.status, failures(outcome)) == (1, ["OpenCV", "camera", "template"])
     assert "covered" in outcome.out
+
+
+def test_locking_is_ok_only_with_a_locker(capsys, monkeypatch, desktop):
+    for check in ("video", "models"):
+        monkeypatch.setattr(doctor, check, str)
+    outcome = run(capsys, "doctor")
+    assert outcome.status == 0
+    assert "none  locking    logind is there, but no known locker" in outcome.out
+    desktop.own("org.gnome.ScreenSaver")
+    assert "ok    locking    found GNOME's lock screen" in run(capsys, "doctor").out

@@ -11,6 +11,12 @@ from typing import NoReturn
 from faceaa_fast._base.errors import InputError
 
 COMMANDS = {
+    "setup": "guard this desktop: choose a camera, enrol, try it, and start at login",
+    "status": "say whether this desktop is guarded",
+    "pause": "free the camera for some minutes",
+    "resume": "end a pause, or start the guard",
+    "why": "explain the last locks",
+    "guard": "run the guard in the foreground",
     "demo": "watch a rendered takeover; needs no camera and no download",
     "enroll": "make the owner's template from videos, photos or a camera",
     "watch": "watch a video or a camera, and lock when the owner is gone",
@@ -23,7 +29,7 @@ COMMANDS = {
     "doctor": "check this installation",
 }
 # Their arrays are too small to share out, and the libraries' idle threads spin while they wait.
-SINGLE_THREADED = ("enroll", "watch", "detect")
+SINGLE_THREADED = ("setup", "guard", "enroll", "watch", "detect")
 BAD_INPUT = 2
 INTERRUPTED = 130
 BROKEN_PIPE = 141

@@ -3,7 +3,6 @@
 import argparse
 import os
 import platform
-import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -17,6 +16,8 @@ from faceaa_fast import _core, media
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.cli import options
+from faceaa_fast.desktop import config, places
+from faceaa_fast.desktop.screens import open_screen
 from faceaa_fast.enrolment import enroll
 from faceaa_fast.face.tracker import FaceTracker
 from faceaa_fast.session import Session
@@ -35,6 +36,10 @@ DECODERS = ("h264", "hevc", "vp8", "vp9", "mjpeg")
 TRIAL_SECONDS = 3.0  # most webcams have found their exposure by then
 
 
+class Lacking(Exception):
+    """Something that only some users need is not there."""
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -42,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_rotate(parser)
     add("--template", metavar="FILE", help="also check that this template opens")
-    parser.epilog = "Exits 0 if every check passes, and 1 if any fails."
+    parser.epilog = "Exits 1 if a check fails, and otherwise 0."
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -64,6 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
     for name, check in checks.items():
         try:
             verdict, finding = "ok", check()
+        except Lacking as lack:
+            verdict, finding = "none", str(lack)
         except Exception as error:  # a broken installation can raise anything; go on to the rest
             verdict, finding, failed = "FAIL", " ".join(str(error).split()), True
         print(f"{verdict:4}  {name:9}  {finding}", flush=True)
@@ -138,11 +145,18 @@ def cameras() -> str:
 
 
 def locking() -> str:
-    if platform.system() == "Windows":
-        return "give --on-lock this command: rundll32 user32.dll,LockWorkStation"
-    if shutil.which("loginctl"):
-        return "if `loginctl lock-session` locks your screen, give it to --on-lock"
-    return "no loginctl here; give --on-lock your screen locker's command"
+    settings = config.load()
+    remedy = f"for the guard, name one as `locker` in {places.settings_file()}"
+    try:
+        with closing(open_screen(settings.locker)) as screen:
+            locker = screen.locker()
+    except InputError as error:
+        if settings.locker:
+            raise
+        raise Lacking(f"{error}; only the guard needs one") from error
+    if not locker:
+        raise Lacking(f"logind is there, but no known locker; {remedy}")
+    return f"found {locker}; `faceaa setup` tries it"
 
 
 def camera_trial(source: str, rotate: int) -> str:
