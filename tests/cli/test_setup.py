@@ -170,9 +170,9 @@ def test_on_windows_it_locks_rests_and_resumes(webcam, capsys):
     from faceaa_fast.desktop.screens import windows
 
     def announce(event):
-        find = windows.user32.FindWindowW
+        find = windows.user32.FindWindowExW
         find.restype = ctypes.c_void_p
-        window = ctypes.c_void_p(find("STATIC", "faceaa"))
+        window = ctypes.c_void_p(find(windows.HWND_MESSAGE, None, "STATIC", "faceaa"))
         assert windows.user32.PostMessageW(window, windows.WM_WTSSESSION_CHANGE, event, 0)
 
     enrolled()

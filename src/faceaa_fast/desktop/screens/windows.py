@@ -4,6 +4,7 @@ import ctypes
 import sys
 from ctypes import wintypes as types
 
+from faceaa_fast._base.errors import InputError
 from faceaa_fast.desktop.screens.base import TITLE, Screen, Showing
 
 assert sys.platform == "win32"
@@ -14,6 +15,7 @@ WTS_CURRENT_SESSION, WTS_SESSION_INFO_EX, WTS_SESSIONSTATE_LOCK = -1, 25, 0
 NOTIFY_FOR_THIS_SESSION, PM_REMOVE, GWLP_WNDPROC, IDI_WARNING = 0, 1, -4, 32515
 NIM_ADD, NIM_DELETE = 0, 2
 NIF_ICON, NIF_TIP, NIF_INFO = 0x2, 0x4, 0x10
+HWND_MESSAGE = types.HWND(-3)
 MESSAGE = (types.HWND, types.UINT, types.WPARAM, types.LPARAM)
 Procedure = ctypes.WINFUNCTYPE(types.LPARAM, *MESSAGE)
 
@@ -53,11 +55,16 @@ def is_locked_now() -> bool:
     return bool(flags == WTS_SESSIONSTATE_LOCK)
 
 
+def hidden_window(parent: types.HWND | None) -> types.HWND:
+    return types.HWND(user32.CreateWindowExW(0, "STATIC", TITLE, *[0] * 5, parent, *[None] * 3))
+
+
 class WindowsScreen(Screen):
     def __init__(self) -> None:
-        self.window = types.HWND(user32.CreateWindowExW(0, "STATIC", TITLE, *[0] * 5, *[None] * 4))
+        # One for messages alone is not told of a logout, but can be made with no display.
+        self.window = hidden_window(None) or hidden_window(HWND_MESSAGE)
         if not self.window:
-            raise ctypes.WinError()
+            raise InputError("no desktop was found: Windows gives no window to this session")
         self._procedure = Procedure(self._receive)  # kept, since Windows holds only its address
         user32.SetWindowLongPtrW(self.window, GWLP_WNDPROC, self._procedure)
         self._is_registered = False
