@@ -72,7 +72,7 @@ static faceaa_status track(faceaa_observer *observer, const faceaa_image *gray,
     if (!sighting.found) return FACEAA_OK;
     seen->view = VIEW_FACE;
     seen->likeness = sighting.likeness;
-    seen->quality = faceaa_quality(&sighting);
+    seen->quality = fmaxf(faceaa_quality(&sighting), LEAST_POSE_QUALITY);
     /* A face that the ordinary search found, and that has backed away since, is not distant. */
     if (sighting.wide && faceaa_is_distant(&sighting, observer->settings.min_window))
         seen->distant_size = sighting.size;

@@ -23,6 +23,10 @@
 #define TURN_RAMP 0.23f, 0.12f
 #define VISIBLE_RAMP 0.45f, 0.65f
 #define CONFIDENCE_RAMP 0.6f, 0.92f
+/* Those three leave at least this much. A face that is turned far then cannot accuse, but vouches
+ * if the network knows it very well. Otherwise a look at a second screen would run out the clock.
+ */
+#define LEAST_POSE_QUALITY 0.25f
 /* A face of which the describer saw half then has a quality of a third, and cannot accuse. */
 #define CLARITY_RAMP 0.3f, 0.9f
 /* A face under the smallest window counts only if it has this share of its enrolled size. A smaller
