@@ -41,11 +41,13 @@ class Owner:
     clip_fps: float | None  # None where the pictures are separate photos
 
 
-def enrolled_clip(path: Path, min_window: float = 0.25, whole: bool = False) -> Owner:
+def enrolled_clip(
+    path: Path, features: str, min_window: float = 0.25, whole: bool = False
+) -> Owner:
     """Enrols on the first second and keeps the rest, or all of it if asked or under 1.5 s."""
     frames = [(frame.gray.copy(), frame.time) for frame in fa.read_frames(path)]
     start, duration = frames[0][1], frames[-1][1] - frames[0][1]
-    enrolment = Enrolment(min_window=min_window)
+    enrolment = Enrolment(features, min_window=min_window)
     for gray, time in frames:
         if time - start < 1:
             enrolment.add(gray, time)
@@ -53,11 +55,14 @@ def enrolled_clip(path: Path, min_window: float = 0.25, whole: bool = False) -> 
     return Owner(enrolment.finish(), rest, (len(frames) - 1) / duration)
 
 
-def owners(data: Path) -> list[Owner]:
-    found = [enrolled_clip(min(folder.iterdir())) for folder in sorted((data / "grid").iterdir())]
+def owners(data: Path, features: str) -> list[Owner]:
+    found = [
+        enrolled_clip(min(folder.iterdir()), features)
+        for folder in sorted((data / "grid").iterdir())
+    ]
     for person in caltech(data):
         photos = [cv2.imread(str(path), cv2.IMREAD_REDUCED_GRAYSCALE_2) for path in person.probes]
-        found.append(Owner(fa.enroll(person.enrolled), photos, None))
+        found.append(Owner(fa.enroll(person.enrolled, features), photos, None))
     return found
 
 
@@ -92,8 +97,8 @@ def attack(kind: str, owner: Owner, seconds: float, fps: float, seed: int) -> It
         yield from troubled(kind, frames, find_face(picture).box, fps)
 
 
-def prints(data: Path, trials: int, fps: float, kinds: list[str]) -> None:
-    everyone = owners(data)
+def prints(data: Path, features: str, trials: int, fps: float, kinds: list[str]) -> None:
+    everyone = owners(data, features)
     print("| simulated print | people | locked in time | ever `owner` | reasons |")
     print("|---|---|---|---|---|")
     for kind in kinds:
@@ -121,7 +126,7 @@ def prints(data: Path, trials: int, fps: float, kinds: list[str]) -> None:
         )
 
 
-def live(data: Path, fps: float | None, whole: bool) -> None:
+def live(data: Path, features: str, fps: float | None, whole: bool) -> None:
     """A gap includes the 3 s for which the session rests after each sign."""
     print(
         "| clip | played | first `owner` | longest gap | signs | end |\n|---|---|---|---|---|---|"
@@ -130,7 +135,7 @@ def live(data: Path, fps: float | None, whole: bool) -> None:
         for path in sorted(data.glob(pattern)):
             name, window = path.relative_to(data), SMALL_WINDOW if "signers" in pattern else 0.25
             try:
-                owner = enrolled_clip(path, window, whole)
+                owner = enrolled_clip(path, features, window, whole)
             except fa.InputError as error:
                 print(f"| {name} | | | | | {error} |")
                 continue
@@ -158,6 +163,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["prints", "live"])
     parser.add_argument("data", type=Path)
+    parser.add_argument("--features", default="builtin")
     parser.add_argument("--trials", type=int, default=20, help="of each kind of print")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--fps", type=float, help="default: 30 for prints, and a clip's own")
@@ -165,9 +171,15 @@ def main() -> None:
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     if arguments.part == "prints":
-        prints(arguments.data, arguments.trials, arguments.fps or 30, arguments.kinds)
+        prints(
+            arguments.data,
+            arguments.features,
+            arguments.trials,
+            arguments.fps or 30,
+            arguments.kinds,
+        )
     else:
-        live(arguments.data, arguments.fps, arguments.whole)
+        live(arguments.data, arguments.features, arguments.fps, arguments.whole)
 
 
 if __name__ == "__main__":
