@@ -230,6 +230,19 @@ def test_run_again_it_repairs_and_adds_a_look_and_an_owner(home, monkeypatch):
     assert counts == {"me": 2, "Eileen": 1}
 
 
+def test_the_model_is_downloaded_only_on_a_yes_and_a_failure_is_survived(capsys, monkeypatch):
+    def pull_model(name):
+        pulled.append(name)
+        if len(pulled) == 1:
+            raise fa.InputError("no network")
+
+    pulled = []
+    monkeypatch.setattr("faceaa_fast.embedders.install.pull_model", pull_model)
+    typing(monkeypatch, "no", "what?", "y", "")
+    assert [owners.offer_model() for _ in range(3)] == ["builtin", "builtin", "mobilefacenet"]
+    assert pulled == ["mobilefacenet"] * 2 and "no network" in capsys.readouterr().err
+
+
 def test_a_lock_that_is_not_seen_stops_the_setup(desktop, home, monkeypatch):
     monkeypatch.setattr(screens, "CONFIRM_SECONDS", 0)
     desktop.listens = False

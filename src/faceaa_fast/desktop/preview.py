@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Self, TextIO
 
-import cv2
 import numpy as np
 
 from faceaa_fast._base.images import Pixels
@@ -21,6 +20,8 @@ PLAIN, CLEAR_BELOW, HIDE_CURSOR, SHOW_CURSOR = "\x1b[0m", "\x1b[J", "\x1b[?25l",
 
 def picture_lines(gray: Pixels, columns: int, rows: int) -> list[str]:
     """As in a mirror, with two pixels to each character."""
+    import cv2  # not before the camera is opened, which silences OpenCV's own warnings
+
     scale = min(columns / gray.shape[1], 2 * rows / gray.shape[0])
     size = max(int(gray.shape[1] * scale), 1), 2 * max(int(gray.shape[0] * scale / 2), 1)
     small = cv2.resize(gray, size, interpolation=cv2.INTER_AREA)[:, ::-1]
