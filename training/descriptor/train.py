@@ -107,10 +107,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--minutes", type=float, default=100, help="until the rate reaches 0")
+    parser.add_argument("--start", type=Path, help="an earlier run's student.npz, to train on")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
     lesson, checkpoint = Lesson(), arguments.work / "student.npz"
+    if arguments.start:
+        load(lesson, arguments.start)
     resumed, steps = load(lesson, checkpoint) if checkpoint.exists() else (0.0, 0)
     steppers, history = optimisers(lesson), []
     start = saved = time.monotonic()
