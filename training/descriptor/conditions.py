@@ -8,6 +8,7 @@ from training.descriptor.geometry import MIDDLE, SIDE, Array, as_matrix, smooth_
 
 Generator = np.random.Generator
 GAMMA = 2.2
+HOPELESS_SHARE = 0.025  # nearly black, and as many very blurred, so that it learns to doubt those
 CELLS = SIDE // 4
 GRID = np.dstack(np.mgrid[:CELLS, :CELLS][::-1]).astype(np.float32)
 
@@ -57,12 +58,14 @@ def photographed(chip: Array, rng: Generator) -> Array:
     chip = cv2.pow(np.maximum(chip, 0) + 1, float(np.exp(rng.normal(0, 0.22))))
     flare = rng.uniform(0, 1) * (rng.random() < 0.2)
     level = rng.uniform(20, 215) if rng.random() < 0.45 else rng.uniform(90, 160)
+    if nearly_black := rng.random() < HOPELESS_SHARE:
+        level = rng.uniform(5, 22)
     chip = (chip / chip[MIDDLE].mean() + flare) * (level / (1 + flare))
     if rng.random() < 0.5:
         cells = SIDE if rng.random() < 0.5 else int(rng.integers(36, 80))
         chip += smooth_noise(rng, cells, SIDE) * rng.uniform(0, 4.5)
     gray = (chip + 0.5).clip(0, 255).astype(np.uint8)
-    if rng.random() < 0.2:
+    if rng.random() < (0.7 if nearly_black else 0.2):
         _, file = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))])
         gray = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)
     return gray
@@ -86,4 +89,6 @@ def worsened(chip: Array, landmarks: Array, height: Array, rng: Generator) -> Ar
         levels = relit(levels, height.astype(np.float32), rng)
     if rng.random() < 0.22:
         levels = softened(levels, rng)
+    if rng.random() < HOPELESS_SHARE:
+        levels = cv2.GaussianBlur(levels, (0, 0), rng.uniform(2, 5))
     return photographed(levels, rng)
