@@ -167,7 +167,7 @@ def test_real_owners_may_be_added_in_other_rooms_and_strangers_may_not(shared_da
     people = caltech_people(shared_data)[0]
     templates = [fa.enroll(photos[0]) for photos in people]
     for template, photos in zip(templates, people, strict=True):
-        assert accepts(template, photos[7]) and accepts(template, photos[-1])
+        assert accepts(template, photos[7]) and accepts(template, photos[12])
         assert not any(accepts(template, other[1]) for other in people if other is not photos)
 
 

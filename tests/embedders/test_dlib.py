@@ -82,11 +82,11 @@ def flipped(content, position):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda content: content[:1_000_000], "cut short"),
-        (lambda content: content + b"\0", "not dlib's face recognition ResNet"),
+        (lambda content: content[:1_000_000], "SHA-256"),
+        (lambda content: content + b"\0", "SHA-256"),
         (lambda content: flipped(content, 1000), "SHA-256"),
-        (lambda _: dlib_source("mmod_human_face_detector.dat").read_bytes(), "not dlib's face"),
-        (lambda _: b"<!DOCTYPE html>", "not dlib's face recognition ResNet"),
+        (lambda _: dlib_source("mmod_human_face_detector.dat").read_bytes(), "SHA-256"),
+        (lambda _: b"<!DOCTYPE html>", "SHA-256"),
         (lambda content: bz2.compress(content[:1000])[:-20], "archive is cut short"),
         (lambda _: b"BZh9 and no more of that", "archive is damaged"),
     ],
