@@ -18,7 +18,7 @@ from faceaa_fast.face.tracker import find_face
 from faceaa_fast.verifier import Verifier
 from testbed.people import ENROLLED_PHOTOS, caltech_people
 
-COLOUR, GRAY = 0, 1
+COLOR, GRAY = 0, 1
 FORMS = ["colour", "grey"]
 
 
@@ -28,7 +28,7 @@ def both_forms(model, paths):
     for image in map(read, paths):
         gray = as_gray(image)
         if face := find_face(gray):
-            vectors.append([model.describe(gray, face, colour) for colour in (image, None)])
+            vectors.append([model.describe(gray, face, color) for color in (image, None)])
     return np.reshape(vectors, (-1, 2, model.dimension))
 
 
@@ -46,7 +46,7 @@ def caltech(data, features):
         *("enrolled", "probes", "equal error", "misses at 0.2% false accepts"),
         *("owners not accepted", "strangers accepted"),
     )
-    for kept, shown in [(COLOUR, COLOUR), (COLOUR, GRAY), (GRAY, GRAY), (GRAY, COLOUR)]:
+    for kept, shown in [(COLOR, COLOR), (COLOR, GRAY), (GRAY, GRAY), (GRAY, COLOR)]:
         gallery = [vectors[:, kept] for vectors in enrolled]
         scores = Vectors(features).enrol(gallery)(probes[:, shown].T).T
         verifiers = [Verifier(vectors, features) for vectors in gallery]

@@ -33,7 +33,7 @@ def test_upright(compare, width, height, rotation):
 
 
 @pytest.mark.parametrize(("width", "height"), [(320, 240), (1280, 720), (3840, 2160)])
-def test_luma_of_colour(compare, width, height):
+def test_luma_of_color(compare, width, height):
     count = 30_000_000 // width // height
     frames = np.random.default_rng(0).integers(0, 256, (count, height, width, 3), np.uint8)
     compare(

@@ -11,14 +11,14 @@ from testbed.people import caltech
 pytestmark = pytest.mark.skipif(not hasattr(cv2, "face"), reason="needs OpenCV's contrib modules")
 
 
-def opencv_enrolment(paths, in_colour):
+def opencv_enrolment(paths, in_color):
     cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt.xml")
 
     def enrol():
         crops = []
         for path in paths:
-            image = cv2.imread(str(path), cv2.IMREAD_COLOR if in_colour else cv2.IMREAD_GRAYSCALE)
-            gray = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if in_colour else image
+            image = cv2.imread(str(path), cv2.IMREAD_COLOR if in_color else cv2.IMREAD_GRAYSCALE)
+            gray = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if in_color else image
             window = (min(gray.shape) // 4,) * 2
             for x, y, width, height in cascade.detectMultiScale(gray, 1.1, 3, minSize=window)[:1]:
                 crops.append(cv2.resize(gray[y : y + height, x : x + width], (128, 128)))
@@ -40,7 +40,7 @@ def photos(request, shared_data, tmp_path):
 def test_from_files(compare, photos, job):
     name, paths = photos
     ours = {"describe": lambda: list(map(fa.describe, paths)), "enroll": lambda: fa.enroll(paths)}
-    peer = opencv_enrolment(paths, in_colour=job == "enroll")  # a template keeps colour
+    peer = opencv_enrolment(paths, in_color=job == "enroll")  # a template keeps colour
     compare(f"{job}, {name}", ours[job], "imread, scan and LBPH", peer, items=len(paths), rounds=5)
 
 

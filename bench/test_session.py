@@ -108,7 +108,7 @@ def test_other_sizes_and_no_face(compare, shared_data, clip, size):
 
 
 @pytest.mark.parametrize("size", [(320, 240), (1280, 720), (3840, 2160)], ids=str)
-def test_colour_arrays(compare, shared_data, size):
+def test_color_arrays(compare, shared_data, size):
     grays = gray_frames(shared_data / CLIPS["GRID"], *size, limit=RATE)
     frames = [cv2.cvtColor(gray, cv2.COLOR_GRAY2BGR) for gray in grays]
     player = Player(fa.Session(enrolled(frames), first_life_seconds=1e4).update, frames)

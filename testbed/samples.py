@@ -94,7 +94,7 @@ def save_video(
     pixel_aspect=None, encoding=None, **container_options,
 ):  # fmt: skip
     """At 10 frames a second unless `times` are given."""
-    colour_range = "JPEG" if full_range else "MPEG"
+    color_range = "JPEG" if full_range else "MPEG"
     with av.open(str(path), "w", options=container_options) as container:
         stream = container.add_stream(codec, 10, encoding or QUICK_ENCODING.get(codec))
         encoder = stream.codec_context
@@ -110,7 +110,7 @@ def save_video(
             stored = np.ascontiguousarray(STORED_AS[orientation](image))
             frame = av.VideoFrame.from_ndarray(stored, "bgr24")
             frame = frame.reformat(
-                format=pixels, dst_colorspace="ITU601", dst_color_range=colour_range
+                format=pixels, dst_colorspace="ITU601", dst_color_range=color_range
             )
             frame.pts = round(1000 * times[index]) if times else 100 * index
             frame.time_base = Fraction(1, 1000)

@@ -49,7 +49,7 @@ def side_by_side(left, left_side, right, right_side, count):
     return list(looped(frames, count))
 
 
-def in_colour(gray):
+def in_color(gray):
     return cv2.cvtColor(gray, cv2.COLOR_GRAY2BGR)
 
 

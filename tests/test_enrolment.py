@@ -17,7 +17,7 @@ from tests.footage import (
     STRANGER,
     empty,
     held,
-    in_colour,
+    in_color,
     owner_template,
     side_by_side,
 )
@@ -38,7 +38,7 @@ def test_one_photo_is_enough_to_start():
 
 
 def test_videos_folders_and_arrays_mix(tmp_path):
-    write_video(tmp_path / "me.mp4", map(in_colour, held(OWNER, 20)), 10)
+    write_video(tmp_path / "me.mp4", map(in_color, held(OWNER, 20)), 10)
     (tmp_path / "photos").mkdir()
     cv2.imwrite(str(tmp_path / "photos" / "a.png"), held(OWNER, 1, "side-lit")[0])
     template = fa.enroll([tmp_path / "me.mp4", str(tmp_path / "photos"), held(OWNER, 1, "dim")[0]])

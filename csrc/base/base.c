@@ -31,8 +31,8 @@ faceaa_status faceaa_check_image(const faceaa_image *image, int channels) {
 faceaa_status faceaa_check_frame(const faceaa_frame *frame) {
     if (!frame) return FACEAA_ERROR_ARGUMENT;
     const faceaa_status status = faceaa_check_image(&frame->gray, 1);
-    if (status || !frame->colour.pixels) return status;
-    if (frame->colour.width != frame->gray.width || frame->colour.height != frame->gray.height)
+    if (status || !frame->color.pixels) return status;
+    if (frame->color.width != frame->gray.width || frame->color.height != frame->gray.height)
         return FACEAA_ERROR_ARGUMENT;
-    return faceaa_check_image(&frame->colour, 3);
+    return faceaa_check_image(&frame->color, 3);
 }

@@ -36,16 +36,16 @@ faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, si
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes,
+faceaa_status faceaa_luma(const faceaa_image *color, uint8_t *buffer, size_t buffer_bytes,
                           faceaa_image *gray) {
-    const faceaa_status status = faceaa_check_image(colour, 3);
+    const faceaa_status status = faceaa_check_image(color, 3);
     if (status) return status;
-    const ptrdiff_t width = colour->width, pixels = width * colour->height;
+    const ptrdiff_t width = color->width, pixels = width * color->height;
     if (!buffer || !gray || buffer_bytes < (size_t)pixels) return FACEAA_ERROR_ARGUMENT;
-    const ptrdiff_t run = colour->stride == 3 * width ? pixels : width;
+    const ptrdiff_t run = color->stride == 3 * width ? pixels : width;
     for (ptrdiff_t row = 0; row * run < pixels; row++)
-        faceaa_upright_kernels()->luma(colour->pixels + row * colour->stride, run,
+        faceaa_upright_kernels()->luma(color->pixels + row * color->stride, run,
                                        buffer + row * run);
-    *gray = (faceaa_image){buffer, width, colour->width, colour->height, 1};
+    *gray = (faceaa_image){buffer, width, color->width, color->height, 1};
     return FACEAA_OK;
 }

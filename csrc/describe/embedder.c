@@ -76,7 +76,7 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
     if (status) return status;
 
     const faceaa_image *image =
-        self->channels == 3 && frame->colour.pixels ? &frame->colour : &frame->gray;
+        self->channels == 3 && frame->color.pixels ? &frame->color : &frame->gray;
     const size_t values = (size_t)self->width * self->height * self->channels;
     uint8_t *chip = faceaa_carve(&scratch, values);
     float *tensor = faceaa_carve(&scratch, values * sizeof(float));
@@ -138,7 +138,7 @@ static faceaa_status load(faceaa_embedder *self, const void *description, size_t
     self->describer.scratch_bytes =
         faceaa_carved_bytes(values) + faceaa_carved_bytes(values * sizeof(float)) +
         faceaa_patch_scratch_bytes(self->width, self->height, self->channels);
-    self->describer.wants_colour = self->channels == 3;
+    self->describer.wants_color = self->channels == 3;
     self->describer.fingerprint = self->pack.checksum; /* the pack holds the network's checksum */
     return FACEAA_OK;
 }

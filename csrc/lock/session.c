@@ -62,8 +62,8 @@ static void reset(faceaa_session *session, int vouched) {
 void faceaa_session_reset(faceaa_session *session) { reset(session, 0); }
 void faceaa_session_reset_vouched(faceaa_session *session) { reset(session, 1); }
 
-int faceaa_session_wants_colour(const faceaa_session *session, double time) {
-    return session->models.describer.wants_colour && !session->judge.rule.reason &&
+int faceaa_session_wants_color(const faceaa_session *session, double time) {
+    return session->models.describer.wants_color && !session->judge.rule.reason &&
            faceaa_observer_may_describe(&session->observer, time);
 }
 

@@ -66,7 +66,7 @@ size_t faceaa_template_scratch_bytes(const faceaa_describer *describer) {
 
 void faceaa_crop_cut(faceaa_crop *crop, const faceaa_frame *frame, const faceaa_sighting *sighting,
                      void *scratch) {
-    const faceaa_image *source = frame->colour.pixels ? &frame->colour : &frame->gray;
+    const faceaa_image *source = frame->color.pixels ? &frame->color : &frame->gray;
     const faceaa_box box = sighting->face.box;
     const float side = (float)box.width, scale = 2 * side / CROP_SIDE,
                 inset = (scale - side - 1) / 2;
@@ -86,8 +86,8 @@ faceaa_status faceaa_crop_describe(const faceaa_crop *crop, const faceaa_describ
                                    void *scratch, float *vector, float *clarity) {
     faceaa_frame frame = {.gray = {crop->pixels, CROP_SIDE, CROP_SIDE, CROP_SIDE, 1}};
     if (crop->channels == 3) {
-        frame.colour = (faceaa_image){crop->pixels, 3 * CROP_SIDE, CROP_SIDE, CROP_SIDE, 3};
-        faceaa_luma(&frame.colour, faceaa_carve(&scratch, CROP_PIXELS), CROP_PIXELS, &frame.gray);
+        frame.color = (faceaa_image){crop->pixels, 3 * CROP_SIDE, CROP_SIDE, CROP_SIDE, 3};
+        faceaa_luma(&frame.color, faceaa_carve(&scratch, CROP_PIXELS), CROP_PIXELS, &frame.gray);
     }
     faceaa_face face = {.box = {CROP_SIDE / 4, CROP_SIDE / 4, CROP_SIDE / 2, CROP_SIDE / 2},
                         .confidence = 1};

@@ -86,7 +86,7 @@ static int chroma_is_sound(const faceaa_camera_frame *camera) {
            camera->chroma_stride > (camera->luma.width - 1) / 2 * camera->chroma_step;
 }
 
-faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_colour,
+faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_color,
                              faceaa_buffer *memory, faceaa_frame *frame) {
     *frame = (faceaa_frame){0};
     if (!camera) return FACEAA_ERROR_ARGUMENT;
@@ -104,13 +104,13 @@ faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_colour
     const int as_it_is =
         luma->bits == 8 && !luma->limited_range && !luma->rotation && !luma->mirrored;
     if (!status && !as_it_is) status = faceaa_upright(luma, memory->bytes, pixels, &gray);
-    if (!status && has_chroma && wants_colour) {
+    if (!status && has_chroma && wants_color) {
         uint8_t *bgr = memory->bytes + pixels, *packed = bgr + 3 * pixels;
         status = upright_chroma(camera, camera->cb, packed, packed + quarter, &cb);
         if (!status) status = upright_chroma(camera, camera->cr, packed, packed + 2 * quarter, &cr);
         if (status) return status;
         to_bgr(&gray, &cb, &cr, luma->limited_range, bgr);
-        frame->colour = (faceaa_image){bgr, 3 * gray.width, gray.width, gray.height, 3};
+        frame->color = (faceaa_image){bgr, 3 * gray.width, gray.width, gray.height, 3};
     }
     if (!status) frame->gray = gray;
     return status;

@@ -14,7 +14,7 @@ faceaa_status faceaa_reserve(faceaa_buffer *buffer, size_t size);
 
 /* `frame` lasts until `memory` or the camera's planes change. It has colour only if that is wanted
  * and the camera gave chroma. After a failure it has no pixels. */
-faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_colour,
+faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_color,
                              faceaa_buffer *memory, faceaa_frame *frame);
 
 #endif

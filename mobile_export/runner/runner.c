@@ -206,7 +206,7 @@ faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_fr
         return leave(runner, FACEAA_OK);
     }
     const faceaa_status unusable = faceaa_picture(
-        camera, faceaa_session_wants_colour(runner->session, time), &runner->picture, &frame);
+        camera, faceaa_session_wants_color(runner->session, time), &runner->picture, &frame);
     const faceaa_status status = faceaa_session_update(runner->session, &frame, time, decision);
     return leave(runner, unusable ? unusable : status);
 }
@@ -258,9 +258,9 @@ faceaa_status faceaa_runner_recognise(faceaa_runner *runner, const faceaa_camera
     if (!bundle->recogniser.graph || bundle->recogniser.features == FEATURES_UNKNOWN)
         return FACEAA_ERROR_MISMATCH;
     enter(runner);
-    const int wants_colour =
-        faceaa_bundle_describer(bundle, bundle->recogniser.features).wants_colour;
-    const faceaa_status status = faceaa_picture(camera, wants_colour, &runner->picture, &frame);
+    const int wants_color =
+        faceaa_bundle_describer(bundle, bundle->recogniser.features).wants_color;
+    const faceaa_status status = faceaa_picture(camera, wants_color, &runner->picture, &frame);
     return leave(runner,
                  status ? status
                         : faceaa_recognise(&runner->recogniser, bundle, &frame, person, scores));

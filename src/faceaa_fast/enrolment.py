@@ -9,7 +9,7 @@ from typing import Any
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
-from faceaa_fast._base.images import as_colour, as_gray
+from faceaa_fast._base.images import as_color, as_gray
 from faceaa_fast._core import Face
 from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, best_installed, models
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window, frame_time
@@ -67,13 +67,13 @@ class Enrolment:
         time = frame_time(image, time)
         with self._lock:
             source = self._source(where, False)
-            colour = as_colour(image) if self._core.wants(source, time) else None
-            return self._core.add(as_gray(image), colour, source, time, False)
+            color = as_color(image) if self._core.wants(source, time) else None
+            return self._core.add(as_gray(image), color, source, time, False)
 
     def add_photo(self, image: Any, where: str = "") -> Face | None:
-        gray, colour = as_gray(image), as_colour(image)
+        gray, color = as_gray(image), as_color(image)
         with self._lock:
-            return self._core.add(gray, colour, self._source(where, True), 0, True)
+            return self._core.add(gray, color, self._source(where, True), 0, True)
 
     def _place(self, source: int, time: float) -> str:
         if source < 0:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.images import as_colour, as_gray
+from faceaa_fast._base.images import as_color, as_gray
 from faceaa_fast.decision import VERDICT, Decision, decision_from
 from faceaa_fast.face.features import BUILTIN, Features, describer, models
 from faceaa_fast.face.tracker import frame_time
@@ -209,8 +209,8 @@ def observe(
     values = []
     for frame in frames:
         image, time = frame if isinstance(frame, tuple) else (frame, frame_time(frame, None))
-        colour = as_colour(image) if observer.wants_colour(time) else None
-        values.append(observer.observe(as_gray(image), colour, time))
+        color = as_color(image) if observer.wants_color(time) else None
+        values.append(observer.observe(as_gray(image), color, time))
     return Record.of(values, features)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.images import as_colour, as_gray
+from faceaa_fast._base.images import as_color, as_gray
 from faceaa_fast.decision import Decision, decision_from
 from faceaa_fast.face.features import Features, models
 from faceaa_fast.face.tracker import frame_time
@@ -120,8 +120,8 @@ class Session:
         """
         gray, time = as_gray(image), frame_time(image, time)
         with self._turn():
-            colour = as_colour(image) if self._core.wants_colour(time) else None
-            return decision_from(self._core.update(gray, colour, time))
+            color = as_color(image) if self._core.wants_color(time) else None
+            return decision_from(self._core.update(gray, color, time))
 
     def tick(self, time: float) -> Decision:
         """Lets time pass with no frame. Call it from a timer, so that a hung camera locks.

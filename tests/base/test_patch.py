@@ -44,7 +44,7 @@ def test_patches_follow_the_reference_and_agree_on_every_set(shape, size, scale,
     assert abs(patches[0] - reference_patch(image, similarity, *size)).max() <= 4.8
 
 
-def test_colour_channels_are_sampled_as_grey_images_are(instruction_set):
+def test_color_channels_are_sampled_as_grey_images_are(instruction_set):
     image = np.random.default_rng(1).integers(0, 256, (211, 173, 3), np.uint8)
     for scale in (0.8, 2.5, 9):
         similarity = (scale, 0.2 * scale, 11, -7)

@@ -22,17 +22,17 @@ def reference_chip(image, face, width, height):
 
 @pytest.mark.parametrize("layout", ["nchw", "nhwc"])
 @pytest.mark.parametrize("channels", ["rgb", "bgr", "gray"])
-@pytest.mark.parametrize("in_colour", [True, False])
-def test_tensor_is_the_aligned_chip_as_described(instruction_set, layout, channels, in_colour):
-    gray, face, colour = portrait()
+@pytest.mark.parametrize("in_color", [True, False])
+def test_tensor_is_the_aligned_chip_as_described(instruction_set, layout, channels, in_color):
+    gray, face, color = portrait()
     count = 1 if channels == "gray" else 3
     mean, scale = MEAN[:count], SCALE[:count]
     description = packed(
         size=[47, 56], anchors=ANCHORS, channels=channels, layout=layout, mean=mean, scale=scale
     )
-    tensor = input_tensor(description, gray, face, colour if in_colour else None)
+    tensor = input_tensor(description, gray, face, color if in_color else None)
 
-    chip = np.atleast_3d(reference_chip(colour if in_colour and count == 3 else gray, face, 47, 56))
+    chip = np.atleast_3d(reference_chip(color if in_color and count == 3 else gray, face, 47, 56))
     expected = np.broadcast_to(chip[..., ::-1] if channels == "rgb" else chip, (1, 56, 47, count))
     pixels = (np.moveaxis(tensor, 1, 3) if layout == "nchw" else tensor) / scale + mean
     assert pixels.shape == expected.shape

@@ -48,8 +48,8 @@ def test_the_network_agrees_with_dlib_on_the_same_chip(model, theirs):
 @pytest.mark.parametrize("name", [OWNER, STRANGER])
 def test_our_alignment_gives_nearly_the_vector_of_dlibs_own(model, theirs, name):
     dlib = pytest.importorskip("dlib")
-    photo = _, face, colour = portrait(name)
-    rgb, (x, y, side, _) = colour[..., ::-1].copy(), face.box
+    photo = _, face, color = portrait(name)
+    rgb, (x, y, side, _) = color[..., ::-1].copy(), face.box
     predictor = dlib.shape_predictor(str(dlib_source("shape_predictor_5_face_landmarks.dat")))
     expected = theirs(rgb, predictor(rgb, dlib.rectangle(x, y, x + side, y + side)))
     vector = embedders.load("dlib", calibrated=False).describe(*photo)
@@ -70,7 +70,7 @@ def test_a_template_moves_to_dlib_and_locks_out_a_stranger(model, shown):
 
 def test_the_bundled_calibration_is_loaded(model):
     even_score, slope = model.calibration
-    assert (model.name, model.dimension, model.wants_colour) == ("dlib", 128, True)
+    assert (model.name, model.dimension, model.wants_color) == ("dlib", 128, True)
     assert model.describe(*portrait(OWNER)) @ model.describe(*portrait(STRANGER)) < even_score < 1
     assert slope > 0
 

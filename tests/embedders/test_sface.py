@@ -40,11 +40,11 @@ def model(capsys, downloads, pinned):
 
 @pytest.mark.parametrize("name", [OWNER, STRANGER])
 def test_alignment_and_preprocessing_agree_with_opencv(model, name):
-    photo = _, face, colour = portrait(name)
+    photo = _, face, color = portrait(name)
     theirs = cv2.FaceRecognizerSF.create(str(model.network_path), "")
     points = face.landmarks
     five = [points[:4].mean(0), points[4:8].mean(0), points[9], points[13], points[15]]
-    chip = theirs.alignCrop(colour, np.float32([[*face.box, *np.ravel(five), 1]]))
+    chip = theirs.alignCrop(color, np.float32([[*face.box, *np.ravel(five), 1]]))
 
     tensor = input_tensor(pack(SFACE.description, Calibration(), 4, NETWORK_CHECKSUM), *photo)
     assert abs(tensor[0] - chip[..., ::-1].transpose(2, 0, 1)).mean() < 0.5

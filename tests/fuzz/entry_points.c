@@ -65,7 +65,7 @@ static void use_upright(span *input, const faceaa_frame *frame) {
     uint8_t *buffer = malloc(size);
     faceaa_image upright;
     faceaa_upright(&plane, buffer, size, &upright);
-    faceaa_luma(&frame->colour, buffer, size, &upright);
+    faceaa_luma(&frame->color, buffer, size, &upright);
     free(buffer);
 }
 
@@ -143,7 +143,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         const uint32_t choice = take(input, 1);
         if (choice & 0x80) width = 1 + take(input, 2) % 300, height = 1 + take(input, 2) % 300;
         faceaa_frame frame = {.gray = picture(input, 1, width, height)};
-        if (choice & 0x40) frame.colour = picture(input, 3, width, height);
+        if (choice & 0x40) frame.color = picture(input, 3, width, height);
         const double now =
             take(input, 1) < 240 ? time += take(input, 1) / 100.0 + 0.1 : any_float(input);
         faceaa_decision decision;
@@ -175,7 +175,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
             locked = decision.state == FACEAA_STATE_LOCKED;
         }
         free((void *)frame.gray.pixels);
-        free((void *)frame.colour.pixels);
+        free((void *)frame.color.pixels);
     }
     faceaa_enrolment_free(enrolment);
     faceaa_session_free(session);

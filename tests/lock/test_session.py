@@ -16,7 +16,7 @@ from tests.footage import (
     STRANGER,
     empty,
     held,
-    in_colour,
+    in_color,
     owner_template,
     portrait,
     side_by_side,
@@ -322,14 +322,14 @@ def test_skipping_frames_as_hinted_saves_most_and_changes_nothing():
     assert len(states) < 0.8 * 15 * 45
 
 
-def test_frames_colour_and_awkward_arrays_decide_alike():
+def test_frames_color_and_awkward_arrays_decide_alike():
     def decisions(dress):
         session = fa.Session(owner_template(), liveness=False)
         return [d.as_dict() for d in play(session, map(dress, held(OWNER, 4)), 5)]
 
     expected = decisions(lambda gray: gray)
     assert json.loads(json.dumps(expected, allow_nan=False)) == expected
-    for dress in (in_colour, np.asfortranarray, fa.Frame, lambda g: g[::-1].copy()[::-1]):
+    for dress in (in_color, np.asfortranarray, fa.Frame, lambda g: g[::-1].copy()[::-1]):
         assert decisions(dress) == expected
 
 

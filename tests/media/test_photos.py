@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import faceaa_fast as fa
-from faceaa_fast._base.images import as_colour
+from faceaa_fast._base.images import as_color
 from testbed.samples import cut_short, difference, gray, picture, save_photo
 
 HEIC = Path(__file__).with_name("sideways.heic")  # `picture()`, stored with orientation 6
@@ -34,11 +34,11 @@ def test_each_exif_orientation_is_applied_once(tmp_path, orientation, suffix):
 )  # fmt: skip
 def test_every_mode_gives_the_same_picture(tmp_path, mode, suffix):
     frame = read(save_photo(tmp_path / f"a{suffix}", picture(), mode))
-    has_colour = not mode.startswith("L")
-    expected = picture() if has_colour else np.dstack([gray(picture())] * 3)
+    has_color = not mode.startswith("L")
+    expected = picture() if has_color else np.dstack([gray(picture())] * 3)
     assert difference(frame.gray, gray(picture())) < (12 if mode == "P" else 2)  # dithered
     assert difference(frame.color, expected) < (20 if mode == "P" else 4)
-    assert (as_colour(frame) is not None) == has_colour
+    assert (as_color(frame) is not None) == has_color
 
 
 @pytest.mark.parametrize("size", [(1, 1), (97, 61)])

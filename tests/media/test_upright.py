@@ -63,9 +63,9 @@ def test_an_impossible_plane_is_refused(arguments):
 
 
 @pytest.mark.parametrize("width", [1, 17, 18, 34, 67, 700])
-def test_the_luma_of_colour_pixels_is_opencvs(instruction_set, width):
+def test_the_luma_of_color_pixels_is_opencvs(instruction_set, width):
     wide = np.random.default_rng(width).integers(0, 256, (9, width + 3, 3), np.uint8)
-    for colour in (wide, wide[:, :width], np.full((2, width, 3), 255, np.uint8)):
-        ours = _core.luma(colour)
-        assert np.array_equal(ours, (colour @ [3735, 19235, 9798] + 2**14) >> 15)
-        assert np.abs(ours.astype(int) - cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)).max() <= 1
+    for color in (wide, wide[:, :width], np.full((2, width, 3), 255, np.uint8)):
+        ours = _core.luma(color)
+        assert np.array_equal(ours, (color @ [3735, 19235, 9798] + 2**14) >> 15)
+        assert np.abs(ours.astype(int) - cv2.cvtColor(color, cv2.COLOR_BGR2GRAY)).max() <= 1

@@ -159,9 +159,9 @@ def test_pixel_features_enrol_as_on_the_desktop(features, scenes, tmp_path):
     assert (tmp_path / "me").read_bytes() == enrolled(scenes.enrolment, features).to_bytes()
 
 
-def test_a_cameras_chroma_gives_the_colours_that_opencv_does(default_bundle, tmp_path):
-    colour = next(clip(size=(320, 240)))[0]
-    planes = cv2.cvtColor(np.rot90(colour[:, ::-1]).copy(), cv2.COLOR_BGR2YUV_I420)
+def test_a_cameras_chroma_gives_the_colors_that_opencv_does(default_bundle, tmp_path):
+    color = next(clip(size=(320, 240)))[0]
+    planes = cv2.cvtColor(np.rot90(color[:, ::-1]).copy(), cv2.COLOR_BGR2YUV_I420)
     (tmp_path / "video").write_bytes(b"YUV4MPEG2 W240 H320 F30:1\nFRAME\n" + planes.tobytes())
     NATIVE.lines(default_bundle, "enroll", tmp_path / "video", tmp_path / "me", *SIDEWAYS)
     decoded = np.rot90(cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420), -1)[:, ::-1]

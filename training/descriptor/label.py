@@ -44,8 +44,8 @@ class Teacher:
     @torch.inference_mode()
     def __call__(self, chips: Array) -> tuple[Array, Array, Array]:
         """Unit vectors, and the last sums at 14x14 and 7x7 with their channels last."""
-        colour = (torch.tensor(chips) / 127.5 - 1).bfloat16()[..., None].repeat(1, 1, 1, 3)
-        values: dict[str, Tensor] = {"chip": colour.permute(0, 3, 1, 2), **self.weights}
+        color = (torch.tensor(chips) / 127.5 - 1).bfloat16()[..., None].repeat(1, 1, 1, 3)
+        values: dict[str, Tensor] = {"chip": color.permute(0, 3, 1, 2), **self.weights}
         sums = {}
         for node in self.graph.node:
             inputs = [values[name] for name in node.input]

@@ -41,9 +41,9 @@ typedef struct {
     int32_t channels; /* 1 for full-range luma, 3 for BGR */
 } faceaa_image;
 
-/* An upright frame. colour.pixels is NULL where there is none; otherwise the sizes agree. */
+/* An upright frame. color.pixels is NULL where there is none; otherwise the sizes agree. */
 typedef struct {
-    faceaa_image gray, colour;
+    faceaa_image gray, color;
 } faceaa_frame;
 
 typedef struct {
@@ -109,7 +109,7 @@ typedef struct {
     void *model;
     size_t scratch_bytes;
     int32_t dimension;
-    int32_t wants_colour;
+    int32_t wants_color;
     uint32_t fingerprint;           /* changes whenever the vectors would */
     float interval_seconds;         /* the least time between two calls in a session */
     faceaa_calibration calibration; /* of the dot product of two single photos */

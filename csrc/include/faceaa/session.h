@@ -72,7 +72,7 @@ void faceaa_session_reset(faceaa_session *session);
 void faceaa_session_reset_vouched(faceaa_session *session);
 
 /* Whether the describer could run, in colour, on a frame at this time. */
-int faceaa_session_wants_colour(const faceaa_session *session, double time);
+int faceaa_session_wants_color(const faceaa_session *session, double time);
 /* The first owner's template, with the looks learned so far. */
 faceaa_status faceaa_session_learned_template(const faceaa_session *session,
                                               faceaa_template **owner);

@@ -23,7 +23,7 @@ faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, si
                              faceaa_image *upright);
 
 /* The same from upright BGR pixels. */
-faceaa_status faceaa_luma(const faceaa_image *colour, uint8_t *buffer, size_t buffer_bytes,
+faceaa_status faceaa_luma(const faceaa_image *color, uint8_t *buffer, size_t buffer_bytes,
                           faceaa_image *gray);
 
 #endif

@@ -45,7 +45,7 @@ def as_gray(image: Any) -> Pixels:
     return pixels if pixels.ndim == 2 else luma(pixels)
 
 
-def as_colour(image: Any) -> Pixels | None:
+def as_color(image: Any) -> Pixels | None:
     """The BGR pixels of an array or a Frame, or None where it is grey."""
     if not getattr(image, "has_color", True):
         return None

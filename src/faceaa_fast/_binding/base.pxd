@@ -23,7 +23,7 @@ cdef extern from "base/base.h" nogil:
         int32_t width, height, channels
 
     ctypedef struct faceaa_frame:
-        faceaa_image gray, colour
+        faceaa_image gray, color
 
     ctypedef struct faceaa_box:
         int32_t x, y, width, height
@@ -45,7 +45,7 @@ cdef extern from "base/base.h" nogil:
                                   float *, float *) noexcept nogil
         void *model
         size_t scratch_bytes
-        int32_t dimension, wants_colour
+        int32_t dimension, wants_color
         uint32_t fingerprint
         float interval_seconds
         faceaa_calibration calibration

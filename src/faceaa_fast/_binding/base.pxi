@@ -50,12 +50,12 @@ cdef faceaa_image borrow_image(object array, int channels) except *:
     return image
 
 
-cdef faceaa_frame borrow_frame(object gray, object colour) except *:
+cdef faceaa_frame borrow_frame(object gray, object color) except *:
     cdef faceaa_frame frame
     memset(&frame, 0, sizeof(frame))
     frame.gray = borrow_image(gray, 1)
-    if colour is not None:
-        frame.colour = borrow_image(colour, 3)
+    if color is not None:
+        frame.color = borrow_image(color, 3)
     check(faceaa_check_frame(&frame))
     return frame
 
@@ -158,8 +158,8 @@ cdef class Describer:
         return self.describer.dimension
 
     @property
-    def wants_colour(self):
-        return bool(self.describer.wants_colour)
+    def wants_color(self):
+        return bool(self.describer.wants_color)
 
     @property
     def fingerprint(self):
@@ -169,19 +169,19 @@ cdef class Describer:
     def calibration(self):
         return self.describer.calibration.even_score, self.describer.calibration.slope
 
-    def describe(self, gray, Face face not None, colour=None):
-        return self.vector_of(gray, face, colour, NULL)
+    def describe(self, gray, Face face not None, color=None):
+        return self.vector_of(gray, face, color, NULL)
 
-    def describe_with_clarity(self, gray, Face face not None, colour=None):
+    def describe_with_clarity(self, gray, Face face not None, color=None):
         """The vector, and how well the face could be seen, from 0 to 1."""
         cdef float clarity = 0
-        vector = self.vector_of(gray, face, colour, &clarity)
+        vector = self.vector_of(gray, face, color, &clarity)
         return vector, clarity
 
-    cdef vector_of(self, gray, Face face, colour, float *clarity):
+    cdef vector_of(self, gray, Face face, color, float *clarity):
         if not self.describer.describe:
             raise TypeError("Describer is a base class")
-        cdef faceaa_frame frame = borrow_frame(gray, colour)
+        cdef faceaa_frame frame = borrow_frame(gray, color)
         cdef Scratch scratch = Scratch(self.describer.scratch_bytes)
         vector = np.empty(self.describer.dimension, np.float32)
         cdef float[::1] values = vector

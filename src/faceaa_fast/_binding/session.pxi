@@ -101,11 +101,11 @@ cdef class Session:
     def __dealloc__(self):
         faceaa_session_free(self.session)
 
-    def wants_colour(self, double time):
-        return bool(faceaa_session_wants_colour(self.session, time))
+    def wants_color(self, double time):
+        return bool(faceaa_session_wants_color(self.session, time))
 
-    def update(self, gray, colour, double time):
-        cdef faceaa_frame frame = borrow_frame(gray, colour)
+    def update(self, gray, color, double time):
+        cdef faceaa_frame frame = borrow_frame(gray, color)
         cdef faceaa_decision decision
         cdef faceaa_observation seen
         cdef const float *vector
@@ -172,13 +172,13 @@ cdef class Observer:
             faceaa_observer_close(self.observer)
         free(self.observer)
 
-    def wants_colour(self, double time):
-        return self.models.describer.wants_colour and bool(
+    def wants_color(self, double time):
+        return self.models.describer.wants_color and bool(
             faceaa_observer_may_describe(self.observer, time)
         )
 
-    def observe(self, gray, colour, double time):
-        cdef faceaa_frame frame = borrow_frame(gray, colour)
+    def observe(self, gray, color, double time):
+        cdef faceaa_frame frame = borrow_frame(gray, color)
         cdef faceaa_observation seen
         cdef const float *vector = NULL
         cdef faceaa_status status = FACEAA_OK

@@ -81,8 +81,8 @@ cdef class Enrolment:
     def wants(self, int source, double time):
         return bool(faceaa_enrolment_wants(self.enrolment, faceaa_place(source, time)))
 
-    def add(self, gray, colour, int source, double time, bint is_photo):
-        cdef faceaa_frame frame = borrow_frame(gray, colour)
+    def add(self, gray, color, int source, double time, bint is_photo):
+        cdef faceaa_frame frame = borrow_frame(gray, color)
         cdef faceaa_place place = faceaa_place(source, time)
         cdef faceaa_sighting sighting
         cdef faceaa_status status

@@ -30,7 +30,7 @@ class Enrolment:
     def add(
         self,
         gray: NDArray[np.uint8],
-        colour: NDArray[np.uint8] | None,
+        color: NDArray[np.uint8] | None,
         source: int,
         time: float,
         is_photo: bool,

@@ -24,9 +24,9 @@ def upright(const uint8_t[::1] samples not None, int width, int height, int stri
     return array
 
 
-def luma(colour):
+def luma(color):
     """A new grey image from BGR pixels, equal to OpenCV's."""
-    cdef faceaa_image source = borrow_image(colour, 3), image
+    cdef faceaa_image source = borrow_image(color, 3), image
     array = np.empty((source.height, source.width), np.uint8)
     cdef uint8_t[:, ::1] pixels = array
     cdef faceaa_status status

@@ -112,11 +112,11 @@ def drawn(frame: Frame, faces: list[Face]) -> Pixels:
 
     canvas = frame.color.copy()
     for rank, face in enumerate(faces):
-        colour = OTHER_BGR if rank else DOMINANT_BGR
+        color = OTHER_BGR if rank else DOMINANT_BGR
         thickness = max(1, face.box[2] // 100)
-        cv2.rectangle(canvas, face.box, colour, thickness)
+        cv2.rectangle(canvas, face.box, color, thickness)
         for point in np.rint(face.landmarks).astype(int).tolist():
-            cv2.circle(canvas, point, thickness, colour, cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(canvas, point, thickness, color, cv2.FILLED, cv2.LINE_AA)
     return canvas
 
 

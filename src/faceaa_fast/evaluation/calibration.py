@@ -181,7 +181,7 @@ def fit_photos(describer: Describer, photos: dict[str, list[Path]], source: Path
         frame = next(read_frames(path))
         if face := find_face(frame.gray):
             people.append(person)
-            image = frame.color if describer.wants_colour else frame.gray
+            image = frame.color if describer.wants_color else frame.gray
             copies.append(describe_twice(describer, image, face, rng))
     with naming(source):
         return fit(people, copies)

@@ -126,8 +126,8 @@ def _vector(features: str, frame: Frame, face: Face, own: Own) -> NDArray[Any]:
     if features == "meen":
         return meen_pixels(frame.gray, face)
     model = _describer(features)
-    colour = frame.color if model.wants_colour and frame.has_color else None
-    return model.describe(frame.gray, face, colour)
+    color = frame.color if model.wants_color and frame.has_color else None
+    return model.describe(frame.gray, face, color)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.files import StrPath
-from faceaa_fast._base.images import as_colour, as_gray
+from faceaa_fast._base.images import as_color, as_gray
 from faceaa_fast.face.cascade import load_cascade
 from faceaa_fast.face.landmarks import landmarker
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, find_face
@@ -87,4 +87,4 @@ def describe(
     face = find_face(gray, min_window)
     if face is None:
         return None
-    return chosen.describe(gray, face, as_colour(image) if chosen.wants_colour else None)
+    return chosen.describe(gray, face, as_color(image) if chosen.wants_color else None)

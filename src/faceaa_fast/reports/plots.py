@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from faceaa_fast.reports.tables import printable
 
 # Paul Tol's muted scheme, which colour-blind readers can tell apart; dashes help in print.
-COLOURS = ["#332288", "#cc6677", "#117733", "#ddaa33", "#66aadd",
+COLORS = ["#332288", "#cc6677", "#117733", "#ddaa33", "#66aadd",
            "#882255", "#44aa99", "#999933", "#aa4499"]  # fmt: skip
 DASHES = ["-", "--", "-."]
 STYLE: dict[Any, Any] = {
@@ -89,8 +89,8 @@ def line_plot(
             axes.plot(
                 x,
                 y,
-                color=COLOURS[index % len(COLOURS)],
-                linestyle=DASHES[(index + index // len(COLOURS)) % len(DASHES)],
+                color=COLORS[index % len(COLORS)],
+                linestyle=DASHES[(index + index // len(COLORS)) % len(DASHES)],
                 marker=marker,
                 markersize=3.5,
             )[0]

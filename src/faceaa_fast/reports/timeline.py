@@ -11,10 +11,10 @@ from faceaa_fast._base.files import StrPath
 from faceaa_fast._core import VERIFYING_EVIDENCE
 from faceaa_fast.decision import Decision
 from faceaa_fast.reports.page import Section, write_page
-from faceaa_fast.reports.plots import COLOURS, draw
+from faceaa_fast.reports.plots import COLORS, draw
 from faceaa_fast.reports.tables import Table, number
 
-STATE_COLOURS = {"owner": "#44aa77", "unsure": "#ddaa33", "absent": "#aab0b8", "locked": "#bb3344"}
+STATE_COLORS = {"owner": "#44aa77", "unsure": "#ddaa33", "absent": "#aab0b8", "locked": "#bb3344"}
 WHY_LOCKED = {
     "stranger": "the evidence that the face was not the owner's added up to the limit",
     "spoof": "the face showed no sign of life in time, or the spoof model took it for an attack",
@@ -45,25 +45,25 @@ def _paint(
     band, *panels = figure.subplots(4, sharex=True, height_ratios=[1, 4, 4, 4])
     end = times[-1] + 0.02 * (times[-1] - times[0] or 1)  # so that a closing lock shows
     edges = [*(change.time for change in changes), end]
-    for state, colour in STATE_COLOURS.items():
+    for state, color in STATE_COLORS.items():
         spans = [
             (edges[i], edges[i + 1] - edges[i]) for i, c in enumerate(changes) if c.state == state
         ]
-        band.broken_barh(spans, (0, 1), facecolor=colour, label=state)
+        band.broken_barh(spans, (0, 1), facecolor=color, label=state)
     band.set(xlim=(times[0], end), ylim=(0, 1))
     band.set_axis_off()
-    figure.legend(loc="outside upper right", ncols=len(STATE_COLOURS))
+    figure.legend(loc="outside upper right", ncols=len(STATE_COLORS))
     series = {
         "evidence\n(log ratio)": evidence,
         "trust\n(locks at 0)": 1 - suspicion,
         "seconds left\n(locks at 0)": np.maximum(deadlines - times, 0),
     }
     for axes, (label, values) in zip(panels, series.items(), strict=True):
-        axes.plot(*_extremes(times, values), color=COLOURS[0], marker="." * (len(times) < 30))
+        axes.plot(*_extremes(times, values), color=COLORS[0], marker="." * (len(times) < 30))
         axes.axhline(threshold if axes is panels[0] else 0, color="#57606a", linewidth=0.8)
         axes.set_ylabel(label)
         for lock in [change for change in changes if change.state == "locked"][:LISTED_CHANGES]:
-            axes.axvline(lock.time, color=STATE_COLOURS["locked"], linestyle="--", linewidth=1)
+            axes.axvline(lock.time, color=STATE_COLORS["locked"], linestyle="--", linewidth=1)
     doubtful = threshold - VERIFYING_EVIDENCE, threshold + VERIFYING_EVIDENCE
     panels[0].axhspan(*doubtful, color="#57606a", alpha=0.15, linewidth=0)
     panels[1].set_ylim(-0.05, 1.05)

@@ -61,9 +61,9 @@ def _trade_off(title: str, rows: Sequence[LockFigures]) -> plots.Plot:
     def paint(figure: Any) -> None:
         delay, missed = figure.subplots(2, sharex=True, height_ratios=[3, 2])
         lines = (delay, slow, "95th centile"), (delay, median, "median"), (missed, never, None)
-        for (axes, values, label), colour in zip(lines, plots.COLOURS, strict=False):
+        for (axes, values, label), color in zip(lines, plots.COLORS, strict=False):
             shown = np.where(np.isfinite(values), values, np.nan)
-            axes.plot(per_hour, shown, ".-", color=colour, label=label, clip_on=False)
+            axes.plot(per_hour, shown, ".-", color=color, label=label, clip_on=False)
             axes.plot(per_hour[default], shown[default], "ko", fillstyle="none", clip_on=False)
         delay.set(ylabel="seconds to lock", ylim=(0, None))
         delay.legend()

@@ -201,7 +201,7 @@ class Study:
                 self.notices.append(f"Not run, {Pretrained.name}: {error}.")
         return []
 
-    def _tell_of_colourless_frames(self, method: Method, measured: Sequence[Measured]) -> None:
+    def _tell_of_colorless_frames(self, method: Method, measured: Sequence[Measured]) -> None:
         judged = scoring.judged(method, measured)
         faces = sum(int((each.arrays["box_distance"] == 0).sum()) for each in judged)
         if left := faces - sum(len(method.features.vectors(each.arrays)) for each in judged):
@@ -230,7 +230,7 @@ class Study:
         if failed:
             self.caveats.append(f"Methods that could not be run on this data: {len(failed)}.")
         for outcome in (outcome for outcome in outcomes if outcome.method.pretrained):
-            self._tell_of_colourless_frames(outcome.method, measured)
+            self._tell_of_colorless_frames(outcome.method, measured)
         return self._report([*rows, *compared], figures, outcomes, measured)
 
     def train(self, setting: LBPTop, classifier: str) -> tuple[Any, Report]:
