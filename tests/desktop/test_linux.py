@@ -120,6 +120,16 @@ def test_a_command_that_returns_at_once_is_no_unlock(desktop, opened, monkeypatc
     assert (after_lock(screen), desktop.locks) == (Showing.BROKEN_LOCK, [])
 
 
+def test_a_shell_is_the_users_locker_only_with_the_same_arguments(opened, locker):
+    script = f"echo {os.getpid()}; read password"
+    screen = opened(f"sh -c '{script}'")
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    for text, shown in [("echo; read line", Showing.DESKTOP), (script, Showing.LOCK)]:
+        with subprocess.Popen(["sh", "-c", text], **pipes) as shell:
+            shell.stdout.readline()
+            assert screen.showing() is shown
+
+
 def test_a_notice_is_text_and_is_replaced_and_withdrawn(desktop, opened):
     screen = opened()
     screen.notify("first", 5)

@@ -29,12 +29,20 @@ def installed() -> list[list[str]]:
     return [words for words in KNOWN.get(display, []) if shutil.which(words[0])]
 
 
+def ending_of(arguments: list[str]) -> bytes:
+    """As the kernel lists them."""
+    return b"".join(os.fsencode(word) + b"\0" for word in arguments)
+
+
 class Lockers:
     def __init__(self, command: str) -> None:
-        choices = [command_words(command, "locker")] if command else []
-        choices += installed()
-        self.words = choices[0] if choices else None
-        self._names = {os.fsencode(Path(words[0]).name)[:NAME_BYTES] for words in choices}
+        own, known = [command_words(command, "locker")] if command else [], installed()
+        self.words = next(iter(own + known), None)
+        # By a process's name, how its command line must end. The user's program may be a shell.
+        self._endings = {
+            os.fsencode(Path(program).name)[:NAME_BYTES]: ending_of(rest)
+            for program, *rest in own + [words[:1] for words in known]
+        }
         self._own: subprocess.Popen[bytes] | None = None
         self._foreign: Path | None = None
         self._since = self._next_scan = -math.inf
@@ -68,14 +76,15 @@ class Lockers:
 
     def _scan(self) -> None:
         self._next_scan = time.monotonic() + SCAN_SECONDS
-        if self._names and not (self._own or self._foreign):
+        if self._endings and not (self._own or self._foreign):
             self._foreign = next(filter(self._is_locker, Path("/proc").glob("[0-9]*")), None)
             self._since = time.monotonic()
 
     def _is_locker(self, process: Path) -> bool:
-        """Whether it is this user's, has a locker's name, and is no zombie."""
+        """Whether it is this user's, has a locker's name and arguments, and is no zombie."""
         with suppress(OSError):
-            if (process / "comm").read_bytes().rstrip(b"\n") in self._names:
+            ending = self._endings.get((process / "comm").read_bytes().rstrip(b"\n"))
+            if ending is not None and (process / "cmdline").read_bytes().endswith(ending):
                 status = (process / "status").read_bytes()
                 return b"\nUid:\t%d\t" % os.getuid() in status and b"\nState:\tZ" not in status
         return False
