@@ -213,11 +213,25 @@ def test_a_lock_that_does_not_come_is_asked_for_until_it_does():
     desk = Desk()
     desk.obeys = False
     desk.watch(STRANGER, 15)
-    assert desk.asked == list(range(8))
-    assert "does not lock" in desk.notice and "does not lock" in desk.status["summary"]
+    assert len(desk.asked) > 8 and desk.asked == list(range(len(desk.asked)))
+    assert "not seen to lock" in desk.notice and "not seen to lock" in desk.status["summary"]
     desk.obeys = True
-    desk.watch(OWNER, 6)
-    assert desk.status["mode"] == "locked"
+    desk.watch(WALL, 12)
+    desk.unlock()
+    desk.watch(OWNER, 1)
+    assert desk.status["guarding"]
+
+
+@pytest.mark.parametrize("glimpses", [[], [Showing.LOCK, Showing.BROKEN_LOCK]])
+def test_a_lock_that_cannot_be_seen_does_not_come_back_while_the_owner_is_there(glimpses):
+    """The glimpses are those of a command that asks for the lock, and returns at once."""
+    desk, shown = Desk(), []
+    desk.lock = lambda attempt: (desk.asked.append(attempt), shown.extend(glimpses))
+    desk.showing = lambda: shown.pop(0) if shown else Showing.DESKTOP
+    desk.watch(WALL, 30)
+    assert desk.watch(OWNER, 30) == math.inf
+    assert (desk.status["guarding"], desk.status["mode"]) == (False, "failing")
+    assert desk.watch(STRANGER, 4) <= 3 and len(desk.said) == 1
 
 
 @pytest.mark.parametrize("first", [STRANGER, OWNER])

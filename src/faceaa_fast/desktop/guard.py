@@ -17,20 +17,20 @@ from faceaa_fast.session import Session
 BLIND_LOCKS = 2  # in a row, each with no face since the unlock; a third would be a loop
 GUEST_SECONDS = 3.0  # an owner may be taken for the guest until the camera has found its exposure
 PAUSE_NOTICE_SECONDS = 60.0
-LONGEST_RETRY_SECONDS = 5.0
 
 NOT_RECOGNISED = (
     "You were not recognised, and are trusted until the next lock. "
     "To add this look, run: faceaa setup"
 )
 NO_FACE = "no face was seen after two unlocks; it starts again at the first face"
-CANNOT_LOCK = "the screen does not lock; see `faceaa doctor`"
+CANNOT_LOCK = "the screen is not seen to lock; see `faceaa doctor`"
 
 
 class Mode(StrEnum):
     GUARDING = "guarding"
     WAITING = "waiting"  # for a face, after the blind locks
     LOCKING = "locking"  # asked for, and not yet seen
+    FAILING = "failing"  # never seen, though it may have come and gone
     LOCKED = "locked"
     PAUSED = "paused"
     STOPPED = "stopped"
@@ -66,7 +66,7 @@ class DesktopGuard:
         self._follow(self._screen.showing())
         now = self._camera.now()
         if self.mode is Mode.LOCKING and now >= self._next_attempt:
-            self._ask_for_lock()
+            self._insist()
         elif self.mode is Mode.PAUSED and now >= self._pause_end:
             self._start(Mode.GUARDING)
         elif self.mode is Mode.PAUSED and now >= self._pause_notice:
@@ -101,7 +101,7 @@ class DesktopGuard:
             detail = f"paused for {math.ceil(left / 60)} min more; `faceaa resume` ends that"
         elif is_guarding:
             detail = "no face is in view" if self._decision.state == "absent" else "not sure yet"
-        elif self.mode is Mode.LOCKING and self._attempts > screens.FAILED_ATTEMPTS:
+        elif self.mode is Mode.FAILING:
             detail = CANNOT_LOCK
         else:
             detail = NO_FACE if self.mode is Mode.WAITING else f"the screen is {self.mode}"
@@ -119,7 +119,7 @@ class DesktopGuard:
         }
 
     def _is_watching(self) -> bool:
-        return self.mode in (Mode.GUARDING, Mode.WAITING)
+        return self.mode in (Mode.GUARDING, Mode.WAITING, Mode.FAILING)
 
     def _enter(self, mode: Mode) -> None:
         was_watching, self.mode = self._is_watching(), mode
@@ -177,6 +177,11 @@ class DesktopGuard:
             elif decision.reason:
                 session.reset()
             return
+        if self.mode is Mode.FAILING:
+            if decision.reason:
+                self._ask_for_lock()
+                session.reset()
+            return
         self._recent.add(decision)
         if decision.reason:
             self._lock(decision.reason)
@@ -209,12 +214,19 @@ class DesktopGuard:
     def _ask_for_lock(self) -> None:
         self._screen.lock(self._attempts)
         self._attempts += 1
-        has_failed = self._attempts > screens.FAILED_ATTEMPTS
-        wait_seconds = LONGEST_RETRY_SECONDS if has_failed else screens.CONFIRM_SECONDS
-        self._next_attempt = self._camera.now() + wait_seconds
-        if self._attempts == screens.FAILED_ATTEMPTS + 1:
+        self._next_attempt = self._camera.now() + screens.CONFIRM_SECONDS
+
+    def _insist(self) -> None:
+        """A lock that works unseen would come again after each unlock, so in the end it looks."""
+        if self._attempts < screens.FAILED_ATTEMPTS:
+            self._ask_for_lock()
+            return
+        self._enter(Mode.FAILING)
+        self._session.reset()
+        self._decision = self._session.tick(self._camera.now())
+        self._screen.notify(f"Not guarding: {CANNOT_LOCK}.")
+        if self._attempts == screens.FAILED_ATTEMPTS:
             self._say(CANNOT_LOCK)
-            self._screen.notify(f"Not guarding: {CANNOT_LOCK}.")
 
     def _pause(self, minutes: object) -> str | None:
         if not (isinstance(minutes, int | float) and 0 < minutes <= MAX_PAUSE_MINUTES):
