@@ -259,3 +259,22 @@ def test_a_setup_that_is_broken_off_starts_the_guard_again(desktop, home, capsys
     outcome = run(capsys, "setup", "--camera", "camera:0")
     assert (outcome.status, outcome.out) == (2, "started\n")
     assert "no camera works" in outcome.err
+
+
+def test_closing_the_terminal_of_a_setup_starts_the_guard_again(desktop, webcam):
+    enrolled()
+    first = launch.start()["pid"]
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with closing(Terminal("setup")) as terminal:
+        signal.signal(signal.SIGHUP, before)
+        terminal.answer("GitHub? [Y/n] ")
+        terminal.process.send_signal(signal.SIGHUP)
+        terminal.process.wait(PATIENCE_SECONDS)
+    assert control.ask("status").get("pid", first) != first
+
+
+@pytest.mark.parametrize("name", ["locker", "on_warn"])
+def test_a_misspelt_command_does_not_cost_the_running_guard(home, capsys, monkeypatch, name):
+    places.made(places.settings_file()).write_text(f'{name} = "no-such-program"', "utf-8")
+    monkeypatch.setattr(launch, "stop", lambda: pytest.fail("it was stopped"))
+    assert run(capsys, "resume", "--restart").is_refusal(f"{name}: no-such-program")

@@ -11,6 +11,7 @@ from typing import Any
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import read_limited, write_atomically
 from faceaa_fast.desktop import places
+from faceaa_fast.desktop.command_words import command_words
 from faceaa_fast.media import is_camera
 from faceaa_fast.media.cameras import device_of
 from faceaa_fast.media.frame import ROTATIONS
@@ -84,7 +85,11 @@ def load(path: Path | None = None) -> Config:
     path = path or places.settings_file()
     text = text_of(path)
     with naming(path):
-        return parse(text)
+        config = parse(text)
+        for name in ("locker", "on_warn"):
+            if command := getattr(config, name):
+                command_words(command, name)
+    return config
 
 
 def save_camera(camera: str) -> None:

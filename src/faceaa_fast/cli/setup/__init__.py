@@ -7,6 +7,7 @@ from contextlib import closing
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.cli.setup import camera, owners, removal
 from faceaa_fast.cli.setup.asking import agrees, say
+from faceaa_fast.cli.signals import hang_up, interrupt, on_signals
 from faceaa_fast.desktop import config, control, launch, places, screens
 from faceaa_fast.desktop.screens import Showing
 from faceaa_fast.embedders.catalogue import MOBILEFACENET, known_location
@@ -33,11 +34,12 @@ def run(arguments: argparse.Namespace) -> int:
     if was_running:
         say("The guard rests while setup has the camera.")
         launch.stop()
-    try:
-        is_wanted = set_up(arguments.camera)
-    finally:  # a setup that is broken off must not leave the desktop unguarded
-        if is_wanted or (was_running and places.template_files()):
-            print(launch.start()["summary"])
+    with on_signals(SIGHUP=hang_up, SIGTERM=interrupt):
+        try:
+            is_wanted = set_up(arguments.camera)
+        finally:  # a setup that is broken off must not leave the desktop unguarded
+            if is_wanted or (was_running and places.template_files()):
+                print(launch.start()["summary"])
     if not (is_wanted or was_running):
         print("not guarding: `faceaa resume` starts it, until you log out")
         return 1
