@@ -11,6 +11,7 @@
 #include <bmi2intrin.h>
 #include <avx512fintrin.h>
 #include <avx512vlintrin.h>
+#include <avx512vnniintrin.h>
 #include <avx512bwintrin.h>
 #include <avx512dqintrin.h>
 #include <avx512vlbwintrin.h>
