@@ -59,7 +59,8 @@ def test_results_are_cached_until_the_source_or_what_it_imports_changes(crops):
     assert work(settings={"Mine.C": 2}) == "64"
     add("# edited", "method.py")
     assert work() == "64"
-    Path("my_helper.py").write_text("SIDE = 4\n")
+    # Python reuses bytecode if a source keeps its size and changes within the same second.
+    Path("my_helper.py").write_text("SIDE = 4  # smaller\n")
     assert work() == "f" * 18 + "16"
 
 
