@@ -47,6 +47,17 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def screen_model(tmp_path, monkeypatch):
+    """Installs a stand-in for minifasnet, and gives its file."""
+    from faceaa_fast.embedders.catalogue import MINIFASNET, known_location
+    from testbed.stand_ins import screen_network
+
+    monkeypatch.setenv("FACEAA_MODELS", str(tmp_path / "models"))
+    known_location(MINIFASNET).install(screen_network())
+    return known_location(MINIFASNET).network
+
+
+@pytest.fixture
 def desktop(monkeypatch):
     """A Linux desktop's services, on a bus of their own."""
     if sys.platform != "linux" or not shutil.which("dbus-daemon"):

@@ -92,7 +92,7 @@ def watched(session, footage):
             continue
         decision = session.update(frame, time)
         next_time = decision.next_frame_time
-        names = ("time", "state", "reason", "deadline", "evidence")
+        names = ("time", "state", "reason", "objection", "deadline", "evidence")
         line = {name: getattr(decision, name) for name in names}
         line["box"] = decision.face and list(decision.face.box)
         lines.append({name: value for name, value in line.items() if value is not None})

@@ -56,6 +56,23 @@ def network(seed=0, dimension=128, gain=1.0):
     return model.SerializeToString()
 
 
+def screen_network():
+    """For minifasnet. Its logits are the crop's mean blue, green and red: green passes for live."""
+    graph = helper.make_graph(
+        [helper.make_node("ReduceMean", ["crop"], ["logits"], axes=[2, 3], keepdims=0)],
+        "means",
+        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, 80, 80])],
+        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 3])],
+    )
+    opsets = [helper.make_opsetid("", 13)]
+    return helper.make_model(graph, ir_version=7, opset_imports=opsets).SerializeToString()
+
+
+def greened(color):
+    """What `screen_network` takes for live. It takes the portraits themselves for attacks."""
+    return np.uint8(color * [0.6, 1, 0.6])
+
+
 def saved_model(folder, content=None, **changes):
     path = folder / "my net.onnx"
     path.write_bytes(content or network())

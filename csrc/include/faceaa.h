@@ -17,6 +17,7 @@ extern "C" {
 #include "faceaa/haar.h"
 #include "faceaa/lbp.h"
 #include "faceaa/life.h"
+#include "faceaa/screen.h"
 #include "faceaa/session.h"
 #include "faceaa/template.h"
 #include "faceaa/tracker.h"

@@ -37,6 +37,7 @@ struct faceaa_spoof {
     int32_t width, height;
     uint32_t track;
     int taken; /* frames of the window so far */
+    int lacks_frames;
     faceaa_box box;
     double seen_time, taken_time, next_burst_time, scored_time;
     float credit_seconds, attack_seconds;
@@ -133,7 +134,7 @@ void faceaa_spoof_free(faceaa_spoof *check) {
 }
 
 void faceaa_spoof_reset(faceaa_spoof *check) {
-    check->taken = 0;
+    check->taken = check->lacks_frames = 0;
     check->seen_time = check->next_burst_time = check->scored_time = -INFINITY;
     check->credit_seconds = check->attack_seconds = 0;
 }
@@ -196,6 +197,7 @@ static faceaa_status score_window(faceaa_spoof *check, double time) {
     check->credit_seconds = clamp_float(check->credit_seconds + evidence, 0, MOST_CREDIT_SECONDS);
     check->attack_seconds = clamp_float(check->attack_seconds - evidence, 0, ATTACK_SECONDS);
     check->scored_time = time;
+    check->lacks_frames = 0;
     return FACEAA_OK;
 }
 
@@ -233,7 +235,10 @@ static faceaa_status follow(faceaa_spoof *check, const faceaa_image *gray, const
         check->taken = 0;
         check->credit_seconds = 0;
     }
-    if (!usable) return FACEAA_OK;
+    if (!usable) {
+        check->lacks_frames = 0;
+        return FACEAA_OK;
+    }
     check->track = face->track;
     check->width = gray->width;
     check->height = gray->height;
@@ -244,7 +249,10 @@ static faceaa_status follow(faceaa_spoof *check, const faceaa_image *gray, const
         const faceaa_lbp_step step =
             faceaa_lbp_next_step(check->settings.frame_rate, time - check->taken_time, since_seen);
         if (step == FACEAA_LBP_SKIP) return FACEAA_OK;
-        if (step == FACEAA_LBP_GAP) check->taken = 0;
+        if (step == FACEAA_LBP_GAP) {
+            check->taken = 0;
+            check->lacks_frames = 1;
+        }
     } else if (time < check->next_burst_time) {
         return FACEAA_OK;
     }
@@ -271,6 +279,8 @@ faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray,
 double faceaa_spoof_next_frame_time(const faceaa_spoof *check) {
     return check->taken ? check->seen_time : fmax(check->seen_time, check->next_burst_time);
 }
+
+int faceaa_spoof_lacks_frames(const faceaa_spoof *check) { return check->lacks_frames; }
 
 float faceaa_spoof_suspicion(const faceaa_spoof *check) {
     return check->attack_seconds / ATTACK_SECONDS;

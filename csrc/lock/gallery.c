@@ -100,7 +100,7 @@ faceaa_grade faceaa_gallery_grade(const faceaa_gallery *gallery, const faceaa_ob
         grade.person = FACEAA_GUEST;
     }
     grade.margin = margin_of(grade.evidence - threshold, quality);
-    if (seen->spoof != FACEAA_SPOOF_LIVE) grade.margin = fminf(grade.margin, 0);
+    grade.quality = quality;
     return grade;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     /* Above 0 the face is verified, at 0 it is doubtful, and below 0 it counts against. It lies
      * within AMPLE_EVIDENCE either way. */
     float margin;
+    float quality;         /* of the view; 0 for a face in the background */
     int person;            /* the best match: an owner's place, or FACEAA_GUEST */
     float enrolled_excess; /* the best template's evidence alone, less the threshold */
 } faceaa_grade;

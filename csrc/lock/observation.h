@@ -16,11 +16,13 @@ typedef enum {
 typedef struct {
     double time;
     int32_t view;
-    float likeness;     /* to the same track's face in the frame before; 0 starts a new track */
-    float quality;      /* from 0 to 1 */
-    float distant_size; /* of a face found under the smallest window; 0 for any other */
-    uint32_t signs;     /* of life */
-    int32_t spoof;      /* a faceaa_spoof_verdict; live where there is no spoof model */
+    float likeness;       /* to the same track's face in the frame before; 0 starts a new track */
+    float quality;        /* from 0 to 1 */
+    float distant_size;   /* of a face found under the smallest window; 0 for any other */
+    uint32_t signs;       /* of life */
+    int32_t spoof;        /* a faceaa_spoof_verdict; live where there is no spoof model */
+    int32_t lacks_frames; /* the spoof model gets too few frames a second */
+    faceaa_screen_reading screen; /* of a face that was described; zeros with no screen check */
 } faceaa_observation;
 
 #endif

@@ -88,16 +88,20 @@ static faceaa_status check_spoof(faceaa_observer *observer, const faceaa_image *
                                      seen->view == VIEW_FACE ? &observer->sighting.face : NULL,
                                      seen->time, &verdict);
     seen->spoof = verdict;
+    seen->lacks_frames = observer->spoof && faceaa_spoof_lacks_frames(observer->spoof);
     return status;
 }
 
+/* The screen check reads every face that is described, so none is verified behind its back. */
 static faceaa_status describe(faceaa_observer *observer, const faceaa_frame *frame,
                               faceaa_observation *seen, const float **vector) {
     const faceaa_describer *describer = &observer->describer;
     float clarity = 1;
-    const faceaa_status status =
-        describer->describe(describer->model, frame, &observer->sighting.face, observer->scratch,
-                            observer->vector, &clarity);
+    faceaa_status status = describer->describe(describer->model, frame, &observer->sighting.face,
+                                               observer->scratch, observer->vector, &clarity);
+    if (!status && observer->screen.run)
+        status = faceaa_screen_read(&observer->screen, &frame->color, observer->sighting.face.box,
+                                    &observer->screen_scratch, &seen->screen);
     if (status || !faceaa_is_unit(observer->vector, describer->dimension)) {
         seen->likeness = 0; /* a face that cannot be described is not the verified one */
         return status;

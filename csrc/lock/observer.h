@@ -9,8 +9,10 @@ typedef struct {
     faceaa_describer describer;
     faceaa_session_settings settings;
     faceaa_tracker *tracker;
-    faceaa_life *life;   /* or NULL */
-    faceaa_spoof *spoof; /* borrowed, or NULL */
+    faceaa_life *life;    /* or NULL */
+    faceaa_spoof *spoof;  /* borrowed, or NULL */
+    faceaa_screen screen; /* `run` is NULL where there is no screen check */
+    faceaa_screen_scratch screen_scratch;
     void *scratch;
     faceaa_frame_memory memory;
     faceaa_feed feed;

@@ -61,6 +61,22 @@
  * under the aim of 3 s for a slow describer. */
 #define LOCKING_SUSPICION 5.2f
 
+/* ---- The screen check ---- */
+
+/* A score, in log odds, is evidence of an attack under this, and full evidence 1 away from it. The
+ * makers' threshold is 0; a check that only locks gives the owner the benefit of the doubt. */
+#define SCREEN_EVEN_SCORE -1.0f
+/* A view counts by its quality, and fully from a half: a print is seldom a clear view. It was
+ * chosen after seeing the makers' two attacks, one of which has a quality of 0.6. */
+#define SCREEN_QUALITY_RAMP 0.0f, 0.5f
+/* The seconds of full evidence that lock. With the credit, that is a second under the aim of 5. */
+#define SCREEN_LOCKING_SECONDS 3.0f
+/* What a live track can put by: two calm checks, so that one bad frame does not even show. */
+#define SCREEN_CREDIT_SECONDS 1.0f
+/* A session that has seen this much colour has to keep some. It is twice what the check needs, so
+ * that a dim room which hovers about that limit does not lock its owner again and again. */
+#define PLAIN_COLOR_LEVELS (2 * FACEAA_SCREEN_LEAST_COLOR_LEVELS)
+
 /* ---- The schedule ---- */
 
 /* Between checks of a plain owner, so that a swap which the tracker misses is seen within a second.

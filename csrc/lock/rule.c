@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "lock/quality.h"
+#include "lock/settings.h"
+
 const char *faceaa_state_name(faceaa_state state) {
     static const char *const names[] = {"unsure", "owner", "absent", "locked"};
     return (unsigned)state <= FACEAA_STATE_LOCKED ? names[state] : "";
@@ -11,6 +14,11 @@ const char *faceaa_state_name(faceaa_state state) {
 const char *faceaa_reason_name(faceaa_reason reason) {
     static const char *const names[] = {"", "stranger", "spoof", "absent", "unverified", "camera"};
     return (unsigned)reason <= FACEAA_REASON_CAMERA ? names[reason] : "";
+}
+
+const char *faceaa_objection_name(faceaa_objection objection) {
+    static const char *const names[] = {"", "screen", "no_color", "spoof_model", "frame_rate"};
+    return (unsigned)objection <= FACEAA_OBJECTION_FRAME_RATE ? names[objection] : "";
 }
 
 faceaa_rule faceaa_rule_start(const faceaa_session_settings *settings, double time) {
@@ -29,13 +37,18 @@ static double deadline_of(const faceaa_rule *rule) {
     return fmin(rule->identity_deadline, rule->life_deadline);
 }
 
+static int camera_is_silent(const faceaa_rule *rule) {
+    const double unseen_seconds = fmin(rule->now, rule->identity_deadline) - rule->fresh_time;
+    return unseen_seconds > fmin(STALE_SECONDS, rule->settings.absent_seconds / 2);
+}
+
 /* Why the earlier clock runs out, if the view stays as it is. */
 static faceaa_reason pending_reason(const faceaa_rule *rule) {
     if (rule->reason) return rule->reason;
     if (rule->life_deadline < rule->identity_deadline) return FACEAA_REASON_SPOOF;
-    const double unseen_seconds = fmin(rule->now, rule->identity_deadline) - rule->fresh_time;
-    if (unseen_seconds > fmin(STALE_SECONDS, rule->settings.absent_seconds / 2))
+    if (camera_is_silent(rule) || rule->objection == FACEAA_OBJECTION_FRAME_RATE)
         return FACEAA_REASON_CAMERA;
+    if (rule->objection && rule->objection != FACEAA_OBJECTION_NO_COLOR) return FACEAA_REASON_SPOOF;
     return rule->face == FACE_NONE ? FACEAA_REASON_ABSENT : FACEAA_REASON_UNVERIFIED;
 }
 
@@ -47,7 +60,14 @@ static void lock(faceaa_rule *rule, faceaa_reason reason) {
 
 void faceaa_rule_advance(faceaa_rule *rule, double time) {
     rule->now = fmax(rule->now, time == INFINITY ? deadline_of(rule) : time);
-    if (!rule->reason && rule->now >= deadline_of(rule)) lock(rule, pending_reason(rule));
+    if (rule->reason) return;
+    if (camera_is_silent(rule)) rule->objection = FACEAA_OBJECTION_NONE;
+    if (rule->now >= deadline_of(rule)) lock(rule, pending_reason(rule));
+}
+
+/* The screen check's credit belongs to one face. Its suspicion stays, or hiding would clear it. */
+static void drop_screen_credit(faceaa_rule *rule) {
+    rule->screen_seconds = fmaxf(rule->screen_seconds, 0);
 }
 
 /* Whatever was known of the face in view is forgotten when its track ends. */
@@ -55,6 +75,8 @@ static void end_track(faceaa_rule *rule, faceaa_standing next) {
     rule->face = next;
     rule->evidence = NAN;
     rule->waiting_signs = 0;
+    drop_screen_credit(rule);
+    if (next == FACE_NONE) rule->objection = FACEAA_OBJECTION_NONE;
 }
 
 static void follow_face(faceaa_rule *rule, const faceaa_observation *seen) {
@@ -63,21 +85,53 @@ static void follow_face(faceaa_rule *rule, const faceaa_observation *seen) {
     if (seen->likeness < SWAPPED_LIKENESS) rule->face = FACE_UNVERIFIED;
 }
 
-static unsigned weigh(faceaa_rule *rule, double time, const faceaa_grade *grade) {
-    const double earlier_check = rule->check_time;
+/* Adds a reading that stands for these seconds. Frames with no colour are not judged, but they
+ * neither wear off suspicion nor take the place of the colour that a session has had. */
+static faceaa_objection weigh_screen(faceaa_rule *rule, faceaa_screen_reading reading,
+                                     float seconds) {
+    if (!faceaa_settings_want_screen(&rule->settings)) return FACEAA_OBJECTION_NONE;
+    if (!(reading.color_levels >= FACEAA_SCREEN_LEAST_COLOR_LEVELS)) {
+        drop_screen_credit(rule);
+        const int is_suspected = rule->screen_seconds > CALM_CHECK_SECONDS; /* by several frames */
+        const int is_needed = rule->most_color_levels >= PLAIN_COLOR_LEVELS || is_suspected;
+        return is_needed ? FACEAA_OBJECTION_NO_COLOR : FACEAA_OBJECTION_NONE;
+    }
+    const float against = -clamp_float(reading.score - SCREEN_EVEN_SCORE, -1, 1);
+    rule->most_color_levels = fmaxf(rule->most_color_levels, reading.color_levels);
+    rule->screen_seconds = fmaxf(rule->screen_seconds + against * seconds, -SCREEN_CREDIT_SECONDS);
+    return rule->screen_seconds > 0 ? FACEAA_OBJECTION_SCREEN : FACEAA_OBJECTION_NONE;
+}
+
+static faceaa_objection spoof_objection(const faceaa_observation *seen) {
+    if (seen->spoof == FACEAA_SPOOF_LIVE) return FACEAA_OBJECTION_NONE;
+    return seen->lacks_frames ? FACEAA_OBJECTION_FRAME_RATE : FACEAA_OBJECTION_SPOOF_MODEL;
+}
+
+static unsigned weigh(faceaa_rule *rule, const faceaa_observation *seen,
+                      const faceaa_grade *grade) {
+    const double time = seen->time, earlier_check = rule->check_time;
     const unsigned signs = rule->waiting_signs;
     /* Invariant 6: evidence counts by the time that it stands for, not by the number of frames. */
     const float seconds = (float)fmin(fmax(time - earlier_check, 0), CALM_CHECK_SECONDS);
-    rule->suspicion = fmaxf(rule->suspicion - grade->margin * seconds, 0);
+    const float weight = faceaa_ramp(grade->quality, SCREEN_QUALITY_RAMP);
+    const faceaa_objection screen = weigh_screen(rule, seen->screen, weight * seconds);
+    rule->objection = screen ? screen : spoof_objection(seen);
+    const float margin = rule->objection ? fminf(grade->margin, 0) : grade->margin;
+    rule->suspicion = fmaxf(rule->suspicion - margin * seconds, 0);
     rule->check_time = time;
     rule->evidence = grade->evidence;
     rule->waiting_signs = 0;
     rule->face = FACE_UNVERIFIED;
-    if (rule->suspicion >= LOCKING_SUSPICION) lock(rule, FACEAA_REASON_STRANGER);
-    if (grade->margin <= 0 || rule->suspicion > 0) return 0;
+    if (rule->screen_seconds >= SCREEN_LOCKING_SECONDS) {
+        lock(rule, FACEAA_REASON_SPOOF);
+    } else if (rule->suspicion >= LOCKING_SUSPICION) {
+        rule->objection = FACEAA_OBJECTION_NONE;
+        lock(rule, FACEAA_REASON_STRANGER);
+    }
+    if (margin <= 0 || rule->suspicion > 0) return 0;
 
     /* Invariant 1: only a fresh frame of a verified face renews identity. */
-    rule->face = grade->margin >= AMPLE_EVIDENCE ? FACE_PLAIN : FACE_VERIFIED;
+    rule->face = margin >= AMPLE_EVIDENCE ? FACE_PLAIN : FACE_VERIFIED;
     rule->identity_deadline = fmax(rule->identity_deadline, time + rule->settings.absent_seconds);
     if (!signs) return 0;
 
@@ -105,10 +159,9 @@ unsigned faceaa_rule_observe(faceaa_rule *rule, const faceaa_observation *seen,
     case VIEW_FACE:
         rule->fresh_time = seen->time;
         follow_face(rule, seen);
-        if (seen->spoof == FACEAA_SPOOF_ATTACK)
-            lock(rule, FACEAA_REASON_SPOOF);
-        else if (grade)
-            return weigh(rule, seen->time, grade);
+        if (seen->spoof != FACEAA_SPOOF_ATTACK) return grade ? weigh(rule, seen, grade) : 0;
+        rule->objection = FACEAA_OBJECTION_SPOOF_MODEL;
+        lock(rule, FACEAA_REASON_SPOOF);
     }
     return 0;
 }
@@ -129,5 +182,11 @@ void faceaa_rule_decide(const faceaa_rule *rule, faceaa_decision *decision) {
     decision->pending = pending_reason(rule);
     decision->deadline = deadline_of(rule);
     decision->evidence = rule->evidence;
-    decision->suspicion = fminf(rule->suspicion / LOCKING_SUSPICION, 1);
+    decision->suspicion = fminf(
+        fmaxf(rule->suspicion / LOCKING_SUSPICION, rule->screen_seconds / SCREEN_LOCKING_SECONDS),
+        1);
+    decision->objection = rule->objection;
+    decision->checked = FACEAA_CHECKED_IDENTITY |
+                        (rule->settings.liveness ? FACEAA_CHECKED_LIFE : 0) |
+                        (rule->most_color_levels > 0 ? FACEAA_CHECKED_SCREEN : 0);
 }

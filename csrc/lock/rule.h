@@ -1,4 +1,4 @@
-/* The rule: one sum of suspicion and two expiry times. It sees observations, never pixels. */
+/* The rule: sums of suspicion and two expiry times. It sees observations, never pixels. */
 #ifndef FACEAA_RULE_H
 #define FACEAA_RULE_H
 
@@ -20,6 +20,10 @@ typedef struct {
     double identity_deadline, life_deadline;
     int life_seen;
     float suspicion;
+    float
+        screen_seconds; /* of evidence for a print or a screen; below 0 it is the track's credit */
+    float most_color_levels;    /* that the screen check has seen */
+    faceaa_objection objection; /* at the last check of the face in view */
     faceaa_standing face;
     float evidence;         /* of this track's last check, or NaN */
     unsigned waiting_signs; /* signs of life that wait for the next check */
@@ -34,7 +38,7 @@ void faceaa_rule_advance(faceaa_rule *rule, double time);
  * Returns the signs of life that it accepted. */
 unsigned faceaa_rule_observe(faceaa_rule *rule, const faceaa_observation *seen,
                              const faceaa_grade *grade);
-/* Fills the time, state, reason, pending reason, deadline, evidence and suspicion. */
+/* Fills the time, state, reasons, objection, deadline, evidence, suspicion and checks. */
 void faceaa_rule_decide(const faceaa_rule *rule, faceaa_decision *decision);
 
 #endif

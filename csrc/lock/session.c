@@ -45,6 +45,10 @@ faceaa_status faceaa_session_add_owner(faceaa_session *session, const faceaa_tem
     return status;
 }
 
+void faceaa_session_add_screen(faceaa_session *session, faceaa_screen screen) {
+    if (faceaa_settings_want_screen(&session->observer.settings)) session->observer.screen = screen;
+}
+
 void faceaa_session_free(faceaa_session *session) {
     if (!session) return;
     for (int index = 0; index < FACEAA_MAX_OWNERS; index++)
@@ -63,13 +67,12 @@ void faceaa_session_reset(faceaa_session *session) { reset(session, 0); }
 void faceaa_session_reset_vouched(faceaa_session *session) { reset(session, 1); }
 
 int faceaa_session_wants_color(const faceaa_session *session, double time) {
-    return session->models.describer.wants_color && !session->judge.rule.reason &&
-           faceaa_observer_may_describe(&session->observer, time);
+    return (session->models.describer.wants_color || session->observer.screen.run) &&
+           !session->judge.rule.reason && faceaa_observer_may_describe(&session->observer, time);
 }
 
 /* Adds to a decision what only the observer knows. */
 static void report_checks(const faceaa_observer *observer, faceaa_decision *decision) {
-    decision->checked = FACEAA_CHECKED_IDENTITY | (observer->life ? FACEAA_CHECKED_LIFE : 0);
     if (!observer->spoof) return;
     decision->checked |= FACEAA_CHECKED_SPOOF;
     decision->suspicion = fmaxf(decision->suspicion, faceaa_spoof_suspicion(observer->spoof));

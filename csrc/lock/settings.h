@@ -24,5 +24,9 @@ extern const faceaa_setting faceaa_settings[SETTING_COUNT];
 faceaa_session_settings faceaa_settings_from(const float *numbers, const int32_t *switches);
 /* Whether every clock is above 0 and will run out, and the threshold is finite. */
 int faceaa_settings_are_sound(const faceaa_session_settings *settings);
+/* Without liveness a session judges identity alone. */
+static inline int faceaa_settings_want_screen(const faceaa_session_settings *settings) {
+    return settings->liveness && settings->screen;
+}
 
 #endif

@@ -57,6 +57,8 @@ static void print_decision(const faceaa_decision *decision) {
     printf("{\"time\": %.17g, \"state\": \"%s\", \"deadline\": %.17g", decision->time,
            faceaa_state_name(decision->state), decision->deadline);
     if (decision->reason) printf(", \"reason\": \"%s\"", faceaa_reason_name(decision->reason));
+    if (decision->objection)
+        printf(", \"objection\": \"%s\"", faceaa_objection_name(decision->objection));
     if (!isnan(decision->evidence)) printf(", \"evidence\": %.9g", decision->evidence);
     if (decision->has_face)
         printf(", \"box\": [%d, %d, %d, %d]", box.x, box.y, box.width, box.height);

@@ -24,8 +24,8 @@ typedef struct {
 const void *faceaa_load_onnx_runtime(const char *library);
 
 /* `onnx_runtime` is from OrtGetApiBase or faceaa_load_onnx_runtime. It may be NULL unless the
- * bundle has an embedding network, a recogniser, or a spoof model other than LDA. `problem` may be
- * NULL. If the bundle holds a template, the runner starts with that owner. */
+ * bundle has an embedding network, the screen check, a recogniser, or a spoof model other than LDA.
+ * `problem` may be NULL. If the bundle holds a template, the runner starts with that owner. */
 faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime,
                                  faceaa_runner **runner, faceaa_problem *problem);
 
@@ -45,8 +45,8 @@ faceaa_status faceaa_runner_self_test(faceaa_runner *runner, faceaa_problem *pro
 /* A camera's frame. Nothing of it is used after the call that it is given to. */
 typedef struct {
     faceaa_luma_plane luma;
-    /* Optional 4:2:0 chroma beside 8-bit luma, in BT.601. It is read only for enrolment crops and
-     * for an embedding network that takes colour. */
+    /* Optional 4:2:0 chroma beside 8-bit luma, in BT.601. It is read only for enrolment crops,
+     * the screen check and an embedding network that takes colour. */
     const uint8_t *cb, *cr;
     ptrdiff_t chroma_stride; /* bytes from one row to the next */
     int32_t chroma_step;     /* bytes from one sample to the next: 1 if planar, 2 if interleaved */

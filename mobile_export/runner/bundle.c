@@ -26,8 +26,8 @@ typedef struct {
 
 typedef faceaa_status part_loader(loading *job, part *file);
 
-static int run_embedder(void *graph, const float *input, const int64_t shape[4], float *output,
-                        int32_t dimension) {
+static int run_network(void *graph, const float *input, const int64_t shape[4], float *output,
+                       int32_t dimension) {
     return faceaa_graph_run(graph, input, shape, 4, output, (size_t)dimension);
 }
 
@@ -83,7 +83,7 @@ static faceaa_status load_embedder(loading *job, part *file) {
     if (!job->bundle->embedder_graph) return FACEAA_ERROR_MISMATCH;
     const faceaa_status status =
         faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes,
-                             network->size, run_embedder, job->bundle->embedder_graph);
+                             network->size, run_network, job->bundle->embedder_graph);
     if (!status)
         faceaa_embedder_judge_by(job->bundle->embedder,
                                  faceaa_descriptor_describer(job->bundle->descriptor));
@@ -105,6 +105,13 @@ static faceaa_status load_spoof(loading *job, part *file) {
     if (status != FACEAA_ERROR_MISMATCH || scorer) return status;
     return blame(job->problem, "spoof.onnx", FACEAA_ERROR_CALLBACK,
                  "needs ONNX Runtime, as all but LDA models do");
+}
+
+static faceaa_status load_screen(loading *job, part *file) {
+    faceaa_graph *graph;
+    const faceaa_status status = open_graph(job, file, &graph);
+    if (!status) job->bundle->screen = (faceaa_screen){run_network, graph};
+    return status;
 }
 
 static faceaa_status load_recogniser_graph(loading *job, part *file) {
@@ -130,6 +137,7 @@ static const struct {
     {"embedder.bin", load_embedder, PACK},
     {"spoof.onnx", load_spoof_graph, 0},
     {"spoof.bin", load_spoof, PACK},
+    {"screen.onnx", load_screen, 0},
     {"model.onnx", load_recogniser_graph, 0},
     {"owner.faceaa", load_owner, PACK},
 };
@@ -203,6 +211,8 @@ static faceaa_status read_settings(faceaa_bundle *bundle) {
         return FACEAA_ERROR_DAMAGED;
     bundle->features = (faceaa_features)choices[0];
     bundle->settings = faceaa_settings_from(rule, choices + 1);
+    if (faceaa_settings_want_screen(&bundle->settings) && !bundle->screen.run)
+        return FACEAA_ERROR_DAMAGED;
     bundle->models = bundle->enrolment_models =
         (faceaa_models){bundle->cascade, bundle->landmarker,
                         faceaa_bundle_describer(bundle, bundle->features), name};
@@ -267,6 +277,7 @@ void faceaa_bundle_close(faceaa_bundle *bundle) {
     faceaa_template_free(bundle->owner);
     free(bundle->recogniser.names);
     faceaa_graph_close(bundle->recogniser.graph);
+    faceaa_graph_close(bundle->screen.context);
     faceaa_spoof_free(bundle->spoof);
     faceaa_graph_close(bundle->spoof_graph);
     faceaa_embedder_close(bundle->embedder);

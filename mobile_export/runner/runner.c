@@ -36,6 +36,7 @@ static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *giv
         faceaa_template_free(owner);
         return status;
     }
+    faceaa_session_add_screen(session, bundle->screen);
     faceaa_session_free(runner->session);
     faceaa_template_free(runner->owner);
     runner->session = session;

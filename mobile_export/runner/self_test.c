@@ -16,6 +16,7 @@
 #define STILL_SECONDS 0.5f     /* the portrait blinks only after this */
 #define PLACE_TOLERANCE 0.15f  /* of the face's width */
 #define VECTOR_TOLERANCE 0.01f /* ONNX Runtime's kernels differ between processors */
+#define SCREEN_TOLERANCE 0.01f /* of the log odds */
 
 enum { LANDMARK_VALUES = 2 * FACEAA_LANDMARK_COUNT };
 enum { STATE, REASON, BOX_X, BOX_Y, BOX_WIDTH, BOX_HEIGHT, EVIDENCE, DEADLINE, DECISION_VALUES };
@@ -186,6 +187,26 @@ static faceaa_status check_histogram(trial *test) {
     return status ? status : expect(test, "histogram", (float *)test->values.bytes, dimension, 0);
 }
 
+static faceaa_status check_screen(trial *test) {
+    const faceaa_bundle *bundle = test->bundle;
+    if (!bundle->screen.run) return FACEAA_OK;
+    size_t bytes;
+    const uint8_t *pixels = faceaa_pack_find(&bundle->golden, "screen_frame", FACEAA_U8, &bytes);
+    const int32_t *place = faceaa_pack_exact(&bundle->golden, "screen_place", FACEAA_I32, 6);
+    if (!pixels || !place) return FACEAA_ERROR_DAMAGED;
+    const faceaa_image color = {pixels, 3 * (ptrdiff_t)place[0], place[0], place[1], 3};
+    if (faceaa_check_image(&color, 3) || (size_t)color.stride * color.height != bytes)
+        return FACEAA_ERROR_DAMAGED;
+    faceaa_status status = faceaa_reserve(&test->scratch, sizeof(faceaa_screen_scratch));
+    if (status) return status;
+    const faceaa_box box = {place[2], place[3], place[4], place[5]};
+    faceaa_screen_reading reading;
+    status = faceaa_screen_read(&bundle->screen, &color, box,
+                                (faceaa_screen_scratch *)test->scratch.bytes, &reading);
+    return status ? blame(test->problem, "screen.onnx", status, NULL)
+                  : expect(test, "screen_score", &reading.score, 1, SCREEN_TOLERANCE);
+}
+
 /* `width` is the number of scores for each input. */
 static faceaa_status check_graph(trial *test, const faceaa_graph *graph, const char *name,
                                  size_t width) {
@@ -222,6 +243,7 @@ faceaa_status faceaa_bundle_self_test(const faceaa_bundle *bundle, faceaa_proble
     if (!status) status = check_pixels(&test, "holistic", FEATURES_HOLISTIC);
     if (!status) status = check_pixels(&test, "meen", FEATURES_MEEN);
     if (!status) status = check_histogram(&test);
+    if (!status) status = check_screen(&test);
     if (!status) status = check_graph(&test, bundle->spoof_graph, "spoof", 1);
     if (!status)
         status = check_graph(&test, bundle->recogniser.graph, "model",

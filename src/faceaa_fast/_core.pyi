@@ -7,6 +7,7 @@ from faceaa_fast._binding.lbp import *  # noqa: F403
 from faceaa_fast._binding.life import *  # noqa: F403
 from faceaa_fast._binding.pack import *  # noqa: F403
 from faceaa_fast._binding.patch import *  # noqa: F403
+from faceaa_fast._binding.screen import *  # noqa: F403
 from faceaa_fast._binding.session import *  # noqa: F403
 from faceaa_fast._binding.solvers import *  # noqa: F403
 from faceaa_fast._binding.template import *  # noqa: F403

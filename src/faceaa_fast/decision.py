@@ -49,12 +49,35 @@ class Reason(_Word):
     CAMERA = "camera"
 
 
+class Objection(_Word):
+    """What a spoof check holds against the face in view, which is not verified meanwhile."""
+
+    SCREEN = "screen"
+    NO_COLOR = "no_color"
+    SPOOF_MODEL = "spoof_model"
+    FRAME_RATE = "frame_rate"
+
+    @property
+    def cause(self) -> str:
+        """In words, to follow "because"."""
+        return _CAUSES[self]
+
+
+_CAUSES = {
+    Objection.SCREEN: "the screen check took the face for a print or a screen",
+    Objection.NO_COLOR: "the picture lost its colour, which the screen check needs",
+    Objection.SPOOF_MODEL: "the spoof model found the face not live, or too small to judge",
+    Objection.FRAME_RATE: "the camera gave too few frames a second for the spoof model",
+}
+
+
 class Check(_Word):
     """A check that a session runs."""
 
     IDENTITY = "identity"
     LIFE = "life"
     SPOOF = "spoof"
+    SCREEN = "screen"
 
 
 class Sign(_Word):
@@ -70,6 +93,7 @@ Flag = TypeVar("Flag", Check, Sign)
 # The members above are in the order of the C core's codes and bits.
 STATES = tuple(State)
 REASONS = (None, *Reason)
+OBJECTIONS = (None, *Objection)
 # The part of a decision that the rule makes, in the C core's codes.
 VERDICT = np.dtype(
     [
@@ -78,7 +102,8 @@ VERDICT = np.dtype(
         *((name, "f8") for name in ("deadline", "next_frame_time")),
         *((name, "f4") for name in ("evidence", "suspicion")),
         ("signs", "u4"),
-        ("person", "i4"),
+        *((name, "i4") for name in ("person", "objection")),
+        ("checked", "u4"),
     ]
 )
 
@@ -117,11 +142,14 @@ class Decision:
     guest : bool
         Whether the state is ``"owner"`` for a vouched guest, whom no template verifies.
     checked : tuple of Check
-        The checks that this session runs.
+        The checks that this session runs; ``"screen"`` once it has had a face in colour.
     face : Face or None
         The dominant face of this frame.
     others : int
         The number of other faces.
+    objection : Objection or None
+        What a spoof check holds against the face: ``"screen"``, ``"no_color"``, ``"spoof_model"``
+        or ``"frame_rate"``. Its `cause` is in words. Once locked, as it was then.
 
     Examples
     --------
@@ -147,6 +175,7 @@ class Decision:
     checked: tuple[Check, ...]
     face: Face | None
     others: int
+    objection: Objection | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """Gives the main fields as plain values, fit for JSON."""
@@ -155,6 +184,7 @@ class Decision:
             "state": self.state.value,
             "reason": self.reason and self.reason.value,
             "pending": self.pending.value,
+            "objection": self.objection and self.objection.value,
             "deadline": round(self.deadline, 6),
             "checked": [check.value for check in self.checked],
             "evidence": None if self.evidence is None else round(self.evidence, 2),
@@ -171,9 +201,9 @@ class Decision:
 
 
 def decision_from(values: tuple[Any, ...]) -> Decision:
-    """From the fields of a `VERDICT`, and then the checks' bits, the face and the other faces."""
+    """From the fields of a `VERDICT`, and then the face and the other faces."""
     time, state, reason, pending, deadline, next_time, evidence, suspicion = values[:8]
-    signs, person, checked, face, others = values[8:]
+    signs, person, objection, checked, face, others = values[8:]
     return Decision(
         time,
         STATES[state],
@@ -189,4 +219,5 @@ def decision_from(values: tuple[Any, ...]) -> Decision:
         _flags(Check, checked),
         face,
         others,
+        OBJECTIONS[objection],
     )

@@ -43,7 +43,9 @@ OBSERVATION = np.dtype(
         ("view", "i4"),
         *((name, "f4") for name in ("likeness", "quality", "distant_size")),
         ("signs", "u4"),
-        *((name, "i4") for name in ("spoof", "vector")),
+        *((name, "i4") for name in ("spoof", "lacks_frames")),
+        *((name, "f4") for name in ("color_levels", "screen_score")),
+        ("vector", "i4"),
     ]
 )
 
@@ -173,9 +175,8 @@ class Record:
         >>> record.replay(template, liveness=False, threshold=-100)[-1].state
         'owner'
         """
-        checked = 1 | 2 * bool(options.get("liveness", DEFAULTS["liveness"]))
         verdicts = self.verdicts(templates, **options).tolist()
-        return [decision_from((*verdict, checked, None, 0)) for verdict in verdicts]
+        return [decision_from((*verdict, None, 0)) for verdict in verdicts]
 
 
 def observe(

@@ -13,6 +13,7 @@ from faceaa_fast._base.images import as_color, as_gray
 from faceaa_fast.decision import Decision, decision_from
 from faceaa_fast.face.features import Features, models
 from faceaa_fast.face.tracker import frame_time
+from faceaa_fast.liveness.screen import installed_check
 from faceaa_fast.record import Record
 from faceaa_fast.settings import DEFAULTS, core_settings
 from faceaa_fast.template import Template
@@ -49,6 +50,9 @@ class Session:
         Lock if the first sign of life takes this long.
     life_seconds : float
         Lock after this long with no further sign of life.
+    screen : bool
+        Look for prints and screens in colour frames, if ``minifasnet`` is installed. It needs
+        liveness.
     record : bool
         Keep every observation for `record`. The memory that this takes grows until `reset`.
 
@@ -78,6 +82,7 @@ class Session:
         first_life_seconds: float = DEFAULTS["first_life_seconds"],
         life_seconds: float = DEFAULTS["life_seconds"],
         *,
+        screen: bool = DEFAULTS["screen"],
         record: bool = False,
     ) -> None:
         given = locals()
@@ -95,9 +100,11 @@ class Session:
 
             spoof = spoof_check(spoof_model)
         life = bundled_model("life.bin", _core.LifeModel) if liveness else None
+        network = installed_check() if liveness and screen else None
         self._features, self._owner_count = features or owners[0].features, len(owners)
+        cores = [owner.core for owner in owners]
         self._core = _core.Session(
-            models(self._features), [owner.core for owner in owners], settings, life, spoof, record
+            models(self._features), cores, settings, life, spoof, network, record
         )
         # A signal handler runs on a thread that may hold the lock already.
         self._lock = threading.RLock()

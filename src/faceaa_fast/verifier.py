@@ -100,4 +100,4 @@ def replay(
     verdicts = record_of(times, evidence).verdicts(
         until_lock=True, threshold=threshold, liveness=False, **settings
     )
-    return decision_from((*verdicts[-1].item(), 1, None, 0))
+    return decision_from((*verdicts[-1].item(), None, 0))

@@ -194,7 +194,7 @@ def test_a_dry_run_prints_the_plan_and_touches_nothing(home, capsys, monkeypatch
     device = plug_in(monkeypatch, lambda _: picture())
     outcome = run(capsys, "setup", "--dry-run")
     assert outcome.status == 0 and len(outcome.out.splitlines()) == 6
-    assert "ask, then download mobilefacenet" in outcome.out
+    assert all(f"then download {name}" in outcome.out for name in ("mobilefacenet", "minifasnet"))
     status = run(capsys, "status")
     assert status.status == 1 and "not set up" in status.out
     assert run(capsys, "resume").is_refusal("not set up")
@@ -241,6 +241,16 @@ def test_the_model_is_downloaded_only_on_a_yes_and_a_failure_is_survived(capsys,
     typing(monkeypatch, "no", "what?", "y", "")
     assert [owners.offer_model() for _ in range(3)] == ["builtin", "builtin", "mobilefacenet"]
     assert pulled == ["mobilefacenet"] * 2 and "no network" in capsys.readouterr().err
+
+
+def test_the_screen_check_is_offered_if_it_is_missing_or_damaged(screen_model, monkeypatch):
+    pulled = []
+    monkeypatch.setattr("faceaa_fast.embedders.install.pull_model", pulled.append)
+    typing(monkeypatch, "y", "n")
+    for mishap in (lambda: None, lambda: screen_model.write_bytes(b"half"), screen_model.unlink):
+        mishap()
+        owners.offer_screen_check()
+    assert pulled == ["minifasnet"]
 
 
 def test_a_lock_that_is_not_seen_stops_the_setup(desktop, home, monkeypatch):

@@ -1,11 +1,13 @@
 """The guard's conduct, with a real session, a scripted camera and clock, and a plain screen."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from faceaa_fast.cli import why
 from faceaa_fast.desktop import config, journal
 from faceaa_fast.desktop.guard import DesktopGuard
 from faceaa_fast.desktop.screens import Screen, Showing
@@ -29,8 +31,8 @@ class Desk(Screen):
         self.shown, self.obeys, self.asked = Showing.DESKTOP, True, []
         self.notice, self.notices, self.said = None, [], []
         chosen, owners = config.parse(settings), owners or {"me": owner_template()}
-        session = fa.Session(list(owners.values()), **chosen.rule)
-        self.guard = DesktopGuard(session, list(owners), self, self, chosen, self.said.append)
+        new_session = partial(fa.Session, list(owners.values()))
+        self.guard = DesktopGuard(new_session, list(owners), self, self, chosen, self.said.append)
 
     @property
     def failure(self):
@@ -242,6 +244,18 @@ def test_a_locker_that_crashes_vouches_for_nobody(first):
     desk.watch(first, 1)
     desk.shown = Showing.BROKEN_LOCK
     assert desk.watch(STRANGER, 5) <= (0.25 if first == STRANGER else 3)
+
+
+def test_a_screen_check_that_refuses_whoever_unlocks_is_turned_off(screen_model):
+    desk = Desk("")
+    for _ in range(2):
+        assert desk.watch(OWNER, 5) < 5
+        desk.unlock()
+    assert desk.watch(OWNER, 5) == math.inf
+    assert "does not suit this camera" in desk.notice
+    assert [entry.reason for entry in journal.read()] == ["screen"] * 2
+    assert "set screen = false" in why.sentence(journal.read()[0])
+    assert desk.watch(STRANGER, 4) < 4
 
 
 def test_it_ends_at_logout():

@@ -3,10 +3,14 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from scipy.spatial.transform import Rotation
 
 import faceaa_fast as fa
 from faceaa_fast.desktop.guide import STEPS, guide
+from faceaa_fast.enrolment import Enrolment
+from testbed.samples import gray, picture
+from testbed.stand_ins import greened
 
 # Millimetres to the picture's right, down, and towards the camera.
 HEAD = {
@@ -42,6 +46,16 @@ def test_each_pose_is_asked_for_in_turn_and_seen():
 def test_a_pose_that_never_comes_is_named():
     (advice,), _, _ = guided(lambda word: DEGREES["down" if word == "up" else word])
     assert "up" in advice
+
+
+@pytest.mark.parametrize(
+    ("camera", "words"),
+    [(greened, None), (np.copy, "in 2 of 2 frames"), (gray, "too little colour")],
+)
+def test_it_says_if_the_screen_check_does_not_suit_the_camera(screen_model, camera, words):
+    said = []
+    guide((fa.Frame(camera(picture()), time) for time in (0, 1)), Enrolment(), said.append)
+    assert [words in line for line in said if "does not suit" in line] == [True] * bool(words)
 
 
 def test_turning_a_flat_picture_is_no_pose():

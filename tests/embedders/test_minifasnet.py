@@ -6,13 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from onnx import TensorProto, helper
 
 import faceaa_fast as fa
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.embedders.catalogue import KNOWN, MINIFASNET, SPOOF_NETWORKS, known_location
-from faceaa_fast.embedders.minifasnet import MiniFASNet, surroundings
-from faceaa_fast.face.tracker import find_face
+from faceaa_fast.embedders.network import Network
+from testbed.footage import noisy
+from testbed.people import play
+from testbed.stand_ins import screen_network
 from tests.cli.running import run
 
 FILE_NAME = SPOOF_NETWORKS[MINIFASNET].file_name
@@ -35,36 +36,26 @@ def served(published, monkeypatch):
     return published[0]
 
 
-def stand_in():
-    """A network whose logits are the crop's mean blue, green and red: green passes for live."""
-    graph = helper.make_graph(
-        [helper.make_node("ReduceMean", ["crop"], ["logits"], axes=[2, 3], keepdims=0)],
-        "means",
-        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, 80, 80])],
-        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 3])],
-    )
-    opsets = [helper.make_opsetid("", 13)]
-    return helper.make_model(graph, ir_version=7, opset_imports=opsets).SerializeToString()
-
-
 def test_the_converted_network_gives_the_makers_answers(capsys, makers, monkeypatch):
     for name in ("load", "loads", "Unpickler"):
         monkeypatch.setattr(pickle, name, None)
     assert run(capsys, "models", "import", MINIFASNET, makers).status == 0
-    model = MiniFASNet(known_location(MINIFASNET).read_network()[0])
+    network = Network(MINIFASNET, known_location(MINIFASNET).read_network()[0], (1, 3, 80, 80))
     golden = np.load(makers / "golden.npz")
-    np.testing.assert_allclose([*map(model.logits, golden["inputs"])], golden["logits"], atol=1e-4)
+    logits = [network(np.float32([crop.transpose(2, 0, 1)]))[0] for crop in golden["inputs"]]
+    np.testing.assert_allclose(logits, golden["logits"], atol=1e-4)
     for photo in (makers / "samples").glob("*.jpg"):
-        frame = next(fa.read_frames(photo))
-        score = model.score(frame.color, find_face(frame.gray).box)
-        assert score > 2 if photo.stem.endswith("T1") else score < -2
+        color = next(fa.read_frames(photo)).color
+        last = play(fa.Session(fa.enroll([color])), (noisy(color, n) for n in range(25)), 5)[-1]
+        expected = (None, None) if photo.stem.endswith("T1") else ("spoof", "screen")
+        assert (last.reason, last.objection, last.checked[-1]) == (*expected, "screen")
 
 
 def test_it_is_pulled_and_listed(capsys, makers, served):
     assert f"faceaa models pull {MINIFASNET}" in run(capsys, "models", "list").out
     served[f"/{MINIFASNET}"] = (makers / FILE_NAME).read_bytes()
     assert run(capsys, "models", "pull", MINIFASNET).status == 0
-    assert "ready; sessions do not use it" in run(capsys, "models", "list").out
+    assert "ready; sessions that get colour use it" in run(capsys, "models", "list").out
 
 
 def test_another_file_is_refused_before_it_is_read(
@@ -76,30 +67,6 @@ def test_another_file_is_refused_before_it_is_read(
     assert run(capsys, "models", "import", MINIFASNET, tmp_path).is_refusal("SHA-256")
     assert run(capsys, "models", "pull", MINIFASNET).is_refusal("SHA-256")
     assert not models_folder.exists()
-
-
-@pytest.mark.parametrize(
-    ("box", "corners"),
-    [
-        ((100, 100, 20, 20), (83, 83, 137, 137)),
-        ((0, 170, 20, 20), (0, 145, 54, 199)),  # slid back inside
-        ((70, 50, 100, 100), (20, 0, 219, 199)),  # grown only as far as the frame allows
-    ],
-)
-def test_the_crop_is_the_grown_box(box, corners):
-    frame = np.random.default_rng(0).integers(0, 256, (200, 240, 3), np.uint8)
-    left, top, right, bottom = corners
-    expected = cv2.resize(frame[top : bottom + 1, left : right + 1], (80, 80))
-    np.testing.assert_array_equal(surroundings(frame, box), expected)
-
-
-def test_grey_tinted_and_faded_frames_are_never_judged():
-    model, gray = MiniFASNet(stand_in()), cv2.cvtColor(PORTRAIT, cv2.COLOR_BGR2GRAY)
-    box, flat = find_face(gray).box, np.dstack([gray] * 3)
-    noise = np.random.default_rng(0).normal(0, 6, flat.shape)
-    frames = [gray, flat, flat * [1.2, 0.8, 1.1], flat + noise, 0.96 * flat + 0.04 * PORTRAIT]
-    assert [model.score(np.uint8(frame.clip(0, 255)), box) for frame in frames] == [None] * 5
-    assert model.score(PORTRAIT, box) is not None
 
 
 def write_set(grey):
@@ -123,7 +90,7 @@ def test_once_installed_it_is_a_row_of_the_spoof_table(capsys, tmp_path, monkeyp
 
     write_set(grey=False)
     assert run(capsys, *words, MINIFASNET).is_refusal(f"faceaa models pull {MINIFASNET}")
-    known_location(MINIFASNET).install(stand_in())
+    known_location(MINIFASNET).install(screen_network())
     assert "leaves out 4 of 8 faces" in run(capsys, *words, "still").err
     assert (len(errors()), errors()[MINIFASNET]) == (2, 0)
     assert run(capsys, *words, MINIFASNET).status == 0

@@ -31,14 +31,29 @@ def crops(folder):
     return _core.read_pack((folder / "owner.faceaa").read_bytes(), "template", 1)["crop"]
 
 
-def test_it_keeps_the_owner_the_settings_and_the_classifiers(capsys, old, tmp_path):
+def test_it_keeps_the_owner_the_settings_and_the_classifiers(capsys, old, tmp_path, screen_model):
     new = tmp_path / "new"
     assert run(capsys, "export", "--migrate", old, "-o", new).status == 0
-    assert all((new / name).read_bytes() == (old / name).read_bytes() for name in KEPT_FILES)
-    for name in ("rule", "choices", "model_input", "model_rule", "model_people"):
+    kept = [
+        {p.name: p.read_bytes() for p in f.iterdir() if p.name in KEPT_FILES} for f in (old, new)
+    ]
+    assert kept[0] == kept[1] and len(kept[0]) == 5  # so it gains no screen check
+    assert manifest(new)["choices"].tolist() == [*manifest(old)["choices"], 0]
+    for name in ("rule", "model_input", "model_rule", "model_people"):
         assert np.array_equal(manifest(new)[name], manifest(old)[name])
     assert np.array_equal(crops(new), crops(old))
     assert fa.Template.load(new / "owner.faceaa").vectors.shape[1] == describer().dimension
+
+
+def test_a_bundle_has_the_screen_check_unless_it_is_declined(capsys, tmp_path, screen_model):
+    folder, network = tmp_path / "bundle", screen_model.read_bytes()
+    assert "needs ONNX Runtime" in run(capsys, "export", "-o", folder).out
+    screen_model.unlink()
+    migrate_bundle(folder, folder)
+    assert (folder / "screen.onnx").read_bytes() == network and manifest(folder)["choices"][3]
+    screen_model.write_bytes(network)
+    assert run(capsys, "export", "-o", folder, "--no-screen").status == 0
+    assert not (folder / "screen.onnx").exists() and not manifest(folder)["choices"][3]
 
 
 def test_migrating_twice_changes_nothing(old):

@@ -17,7 +17,7 @@ from faceaa_fast.recognition import LMNN, Eigenfaces, Fisherfaces
 from testbed import phone_scenes as footage
 from testbed.phone_scenes import enrolled, recogniser, spoof_model, watched, write_y4m
 from testbed.phone_tools import ARM_PROCESSORS, NATIVE, ROOT, Machine
-from testbed.stand_ins import saved_model
+from testbed.stand_ins import greened, saved_model
 
 SIDEWAYS = ["--rotation", "90", "--mirrored"]
 SHORT_LIFE = {"first_life_seconds": 4.5}  # emulation is slow
@@ -149,6 +149,25 @@ def test_an_embedding_network_decides_as_on_the_desktop(machine, network, tmp_pa
     found = machine.lines(bundle, "watch", video, tmp_path / "me", graphs=True)
     assert_same(found, watched(fa.Session(template, features=network), scenes.takeover), 0.05)
     assert found[-1]["reason"] == "stranger"
+
+
+def test_the_screen_check_decides_as_on_the_desktop(screen_model, tmp_path):
+    """The stand-in takes the first second for live, and the rest for a screen."""
+    colors = [frame for frame, _ in clip(seconds=6, fps=10, size=footage.SIZE)]
+    colors[:10] = map(greened, colors[:10])
+    planes = [cv2.cvtColor(color, cv2.COLOR_BGR2YUV_I420) for color in colors]
+    header = "YUV4MPEG2 W{} H{} F10:1\n".format(*footage.SIZE).encode()
+    (tmp_path / "video").write_bytes(header + b"".join(b"FRAME\n" + p.tobytes() for p in planes))
+    template, bundle = fa.enroll(colors[:1]), tmp_path / "bundle"
+    write_bundle(bundle, template=template)
+    assert "screen.onnx: needs ONNX Runtime" in NATIVE.attempt(bundle, "self-test").stderr
+    assert NATIVE.lines(bundle, "self-test", graphs=True)
+    found = NATIVE.lines(bundle, "watch", tmp_path / "video", graphs=True)[-1]
+    expected = watched(fa.Session(template), [(c, n / 10) for n, c in enumerate(colors)])[-1]
+    assert [(last["reason"], last["objection"]) for last in (found, expected)] == [
+        ("spoof", "screen")
+    ] * 2
+    assert found["time"] == pytest.approx(expected["time"], abs=0.35)
 
 
 @pytest.mark.parametrize("features", ["holistic", "meen"])

@@ -4,6 +4,7 @@
 
 #include "lbp.h"
 #include "life.h"
+#include "screen.h"
 #include "settings.h"
 #include "template.h"
 
@@ -17,16 +18,31 @@ typedef enum {
 typedef enum {
     FACEAA_REASON_NONE,
     FACEAA_REASON_STRANGER,   /* evidence against the owner */
-    FACEAA_REASON_SPOOF,      /* no sign of life in time, or the spoof model's verdict */
+    FACEAA_REASON_SPOOF,      /* no sign of life in time, or a spoof check's objection */
     FACEAA_REASON_ABSENT,     /* no evidence for the owner in time, and no face */
     FACEAA_REASON_UNVERIFIED, /* the same, with a doubtful face */
-    FACEAA_REASON_CAMERA      /* the same, with no new frames */
+    FACEAA_REASON_CAMERA      /* the same, with no new frames, or too few for the spoof model */
 } faceaa_reason;
 
-const char *faceaa_state_name(faceaa_state state);
-const char *faceaa_reason_name(faceaa_reason reason); /* "" for none */
+/* What a spoof check holds against the face in view. While there is one, it is not verified. */
+typedef enum {
+    FACEAA_OBJECTION_NONE,
+    FACEAA_OBJECTION_SCREEN,      /* the screen check takes it for a print or a screen */
+    FACEAA_OBJECTION_NO_COLOR,    /* the screen check had colour, and has lost it */
+    FACEAA_OBJECTION_SPOOF_MODEL, /* the spoof model has not found it live */
+    FACEAA_OBJECTION_FRAME_RATE   /* the spoof model gets too few frames a second to judge it */
+} faceaa_objection;
 
-enum { FACEAA_CHECKED_IDENTITY = 1, FACEAA_CHECKED_LIFE = 2, FACEAA_CHECKED_SPOOF = 4 };
+const char *faceaa_state_name(faceaa_state state);
+const char *faceaa_reason_name(faceaa_reason reason);          /* "" for none */
+const char *faceaa_objection_name(faceaa_objection objection); /* "" for none */
+
+enum {
+    FACEAA_CHECKED_IDENTITY = 1,
+    FACEAA_CHECKED_LIFE = 2,
+    FACEAA_CHECKED_SPOOF = 4,
+    FACEAA_CHECKED_SCREEN = 8 /* once it has had the colour to judge a face, since the last reset */
+};
 
 #define FACEAA_MAX_OWNERS 8
 enum { FACEAA_NOBODY = -1, FACEAA_GUEST = -2 };
@@ -45,6 +61,7 @@ typedef struct {
     faceaa_face face;
     faceaa_reason pending; /* why it locks at the deadline, if the view stays as it is */
     int32_t person; /* in the state `owner`, an owner's place or FACEAA_GUEST; else FACEAA_NOBODY */
+    faceaa_objection objection; /* once locked, as it was then */
 } faceaa_decision;
 
 typedef struct faceaa_session faceaa_session;
@@ -57,6 +74,9 @@ faceaa_status faceaa_session_create(const faceaa_models *models, const faceaa_te
                                     faceaa_session **session);
 /* Copies the template of one more person who shares the device. The first owner's place is 0. */
 faceaa_status faceaa_session_add_owner(faceaa_session *session, const faceaa_template *owner);
+/* Adds the screen check, unless the settings turn it or liveness off. Call it before the first
+ * update. The network's context is borrowed. */
+void faceaa_session_add_screen(faceaa_session *session, faceaa_screen screen);
 void faceaa_session_free(faceaa_session *session);
 
 /* Both clocks start at the first update or tick. A failed update earns no trust, but its time
@@ -71,7 +91,7 @@ void faceaa_session_reset(faceaa_session *session);
  * five seconds is trusted as a guest until the next reset, so tick at once. */
 void faceaa_session_reset_vouched(faceaa_session *session);
 
-/* Whether the describer could run, in colour, on a frame at this time. */
+/* Whether the describer or the screen check could use the colour of a frame at this time. */
 int faceaa_session_wants_color(const faceaa_session *session, double time);
 /* The first owner's template, with the looks learned so far. */
 faceaa_status faceaa_session_learned_template(const faceaa_session *session,

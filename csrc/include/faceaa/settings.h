@@ -17,7 +17,8 @@
 
 #define FACEAA_SWITCH_SETTINGS(X)                                                                  \
     X(liveness, 1, "ask for signs of life, without which a photo will pass")                       \
-    X(learn, 1, "adapt to the owner's new looks, which needs liveness")
+    X(learn, 1, "adapt to the owner's new looks, which needs liveness")                            \
+    X(screen, 1, "look for prints and screens with minifasnet, if it is installed")
 
 #define FACEAA_NUMBER_FIELD(name, usual, meaning) float name;
 #define FACEAA_SWITCH_FIELD(name, usual, meaning) int32_t name;

@@ -44,6 +44,8 @@ faceaa_status faceaa_spoof_update(faceaa_spoof *check, const faceaa_image *gray,
 
 /* Frames before this time may be skipped. Inside a burst it is the last frame's time. */
 double faceaa_spoof_next_frame_time(const faceaa_spoof *check);
+/* Whether frames have come too far apart for a window, since one was last scored. */
+int faceaa_spoof_lacks_frames(const faceaa_spoof *check);
 /* From 0 to 1; the verdict is an attack at 1. */
 float faceaa_spoof_suspicion(const faceaa_spoof *check);
 

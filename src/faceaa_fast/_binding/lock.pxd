@@ -34,6 +34,7 @@ cdef extern from "describe/verifier.h" nogil:
 
 cdef extern from "lock/session.h" nogil:
     const float DOUBTFUL_EVIDENCE
+    const float SCREEN_EVEN_SCORE
 
     enum:
         VIEW_NOTHING
@@ -45,7 +46,8 @@ cdef extern from "lock/session.h" nogil:
         int32_t view
         float likeness, quality, distant_size
         uint32_t signs
-        int32_t spoof
+        int32_t spoof, lacks_frames
+        faceaa_screen_reading screen
 
     ctypedef struct faceaa_feed:
         pass

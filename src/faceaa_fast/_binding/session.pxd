@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, uint32_t
 from faceaa_fast._binding.base cimport *
 from faceaa_fast._binding.haar cimport faceaa_cascade
 from faceaa_fast._binding.life cimport faceaa_life_model
+from faceaa_fast._binding.screen cimport faceaa_screen, faceaa_screen_reading
 from faceaa_fast._binding.spoof cimport faceaa_spoof
 from faceaa_fast._binding.tracker cimport faceaa_landmarker, faceaa_sighting
 
@@ -20,6 +21,8 @@ cdef extern from "faceaa.h" nogil:
         FACEAA_STATE_LOCKED
     ctypedef enum faceaa_reason:
         FACEAA_REASON_CAMERA
+    ctypedef enum faceaa_objection:
+        FACEAA_OBJECTION_NONE
 
     ctypedef struct faceaa_models:
         const faceaa_cascade *cascade
@@ -45,6 +48,7 @@ cdef extern from "faceaa.h" nogil:
         double time, deadline, next_frame_time
         faceaa_state state
         faceaa_reason reason, pending
+        faceaa_objection objection
         float evidence, suspicion
         unsigned checked, signs
         int32_t has_face, other_count, person
@@ -74,6 +78,7 @@ cdef extern from "faceaa.h" nogil:
                                         const faceaa_session_settings *, const faceaa_life_model *,
                                         faceaa_spoof *, faceaa_session **)
     faceaa_status faceaa_session_add_owner(faceaa_session *, const faceaa_template *)
+    void faceaa_session_add_screen(faceaa_session *, faceaa_screen)
     void faceaa_session_free(faceaa_session *)
     faceaa_status faceaa_session_update(faceaa_session *, const faceaa_frame *, double,
                                         faceaa_decision *)

@@ -6,6 +6,7 @@ from faceaa_fast._binding.lock cimport *
 MAX_OWNERS = FACEAA_MAX_OWNERS
 GUEST = FACEAA_GUEST
 VERIFYING_EVIDENCE = DOUBTFUL_EVIDENCE
+EVEN_SCREEN_SCORE = SCREEN_EVEN_SCORE
 SETTINGS = [
     (
         faceaa_settings[place].name.decode(),
@@ -32,7 +33,9 @@ cdef packed struct observation_row:
     int32_t view
     float likeness, quality, distant_size
     uint32_t signs
-    int32_t spoof, vector
+    int32_t spoof, lacks_frames
+    float color_levels, screen_score
+    int32_t vector
 
 
 cdef packed struct verdict_row:
@@ -41,15 +44,17 @@ cdef packed struct verdict_row:
     double deadline, next_frame_time
     float evidence, suspicion
     uint32_t signs
-    int32_t person
+    int32_t person, objection
+    uint32_t checked
 
 
 cdef tuple decision_values(const faceaa_decision *made):
-    """A verdict's fields, and then the checks, the face and the number of other faces."""
+    """A verdict's fields, and then the face and the number of other faces."""
     return (
         made.time, <int>made.state, <int>made.reason, <int>made.pending, made.deadline,
         made.next_frame_time, made.evidence, made.suspicion, made.signs, made.person,
-        made.checked, wrap_face(&made.face) if made.has_face else None, made.other_count,
+        <int>made.objection, made.checked,
+        wrap_face(&made.face) if made.has_face else None, made.other_count,
     )
 
 
@@ -57,7 +62,8 @@ cdef tuple observation_values(const faceaa_observation *seen, const float *vecto
     """An observation's fields, with the bytes of its vector or None in place of the row."""
     return (
         seen.time, seen.view, seen.likeness, seen.quality, seen.distant_size, seen.signs,
-        seen.spoof, (<const char *>vector)[:dimension * sizeof(float)] if vector else None,
+        seen.spoof, seen.lacks_frames, seen.screen.color_levels, seen.screen.score,
+        (<const char *>vector)[:dimension * sizeof(float)] if vector else None,
     )
 
 
@@ -70,6 +76,7 @@ cdef class Session:
     cdef Models models
     cdef LifeModel life
     cdef SpoofCheck spoof
+    cdef ScreenCheck screen
     cdef readonly bint busy
     cdef readonly list observations  # since the last reset, or None if none are kept
     cdef object deferred_reset
@@ -81,11 +88,12 @@ cdef class Session:
         dict settings not None,
         LifeModel life,
         SpoofCheck spoof,
+        ScreenCheck screen,
         bint record=False,
     ):
         cdef faceaa_session_settings chosen = settings_of(settings)
         cdef Template owner = <Template?>templates[0] if templates else Template.__new__(Template)
-        self.models, self.life, self.spoof = models, life, spoof
+        self.models, self.life, self.spoof, self.screen = models, life, spoof, screen
         self.observations = [] if record else None
         models.describer.check_described(faceaa_session_create(
             &models.models,
@@ -95,6 +103,8 @@ cdef class Session:
             NULL if spoof is None else spoof.check,
             &self.session,
         ))
+        if screen is not None:
+            faceaa_session_add_screen(self.session, screen.screen)
         for owner in templates[1:]:
             models.describer.check_described(faceaa_session_add_owner(self.session, owner.owner))
 
@@ -124,6 +134,8 @@ cdef class Session:
         if status != FACEAA_OK:
             if self.spoof is not None:
                 self.spoof.raise_failure()
+            if self.screen is not None:
+                self.screen.raise_failure()
             self.models.describer.check_described(status)
         return decision_values(&decision)
 
@@ -131,7 +143,7 @@ cdef class Session:
         cdef faceaa_decision decision
         faceaa_session_tick(self.session, time, &decision)
         if self.observations is not None:
-            self.observations.append((time, VIEW_NOTHING, 0, 0, 0, 0, 0, None))
+            self.observations.append((time, VIEW_NOTHING, 0, 0, 0, 0, 0, 0, 0, 0, None))
         return decision_values(&decision)
 
     def reset(self, bint vouched):
@@ -269,7 +281,9 @@ def replay(
         while count < rows.shape[0]:
             row = rows[count]
             seen = faceaa_observation(
-                row.time, row.view, row.likeness, row.quality, row.distant_size, row.signs, row.spoof
+                row.time, row.view, row.likeness, row.quality, row.distant_size, row.signs,
+                row.spoof, row.lacks_frames,
+                faceaa_screen_reading(row.color_levels, row.screen_score),
             )
             if seen.view >= VIEW_EMPTY:  # a record may have been spliced, or written by hand
                 timed = faceaa_feed_judge(
@@ -283,6 +297,7 @@ def replay(
             verdicts[count] = verdict_row(
                 made.time, made.state, made.reason, made.pending, made.deadline,
                 made.next_frame_time, made.evidence, made.suspicion, made.signs, made.person,
+                made.objection, made.checked,
             )
             count += 1
             if until_lock and made.reason:

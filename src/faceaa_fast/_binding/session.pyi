@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from faceaa_fast._binding.base import Describer
 from faceaa_fast._binding.life import LifeModel
+from faceaa_fast._binding.screen import ScreenCheck
 from faceaa_fast._binding.spoof import SpoofCheck
 from faceaa_fast._binding.template import Models, Template
 
 MAX_OWNERS: int
 GUEST: int
 VERIFYING_EVIDENCE: float
+EVEN_SCREEN_SCORE: float
 SETTINGS: list[tuple[str, Any, str]]
 
 class Session:
@@ -21,6 +23,7 @@ class Session:
         settings: dict[str, Any],
         life: LifeModel | None,
         spoof: SpoofCheck | None,
+        screen: ScreenCheck | None,
         record: bool = ...,
     ) -> None: ...
     @property

@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
         (f"A stranger takes it at {TAKEOVER_SECONDS:g} s.", takeover, True, "locked (stranger)"),
         ("Someone holds up a photo of the owner.", photo, False, "locked (spoof)"),
     ]
-    session = Session(template)
+    session = Session(template, screen=False)  # every scene is made from a photo
     durations: list[float] = []
     failed = False
     for title, footage, shows_owner, ending in scenes:

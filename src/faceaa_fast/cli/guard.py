@@ -3,6 +3,7 @@
 import argparse
 import logging
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast.cli import explain
@@ -43,11 +44,11 @@ def guard(settings: config.Config, screen: Screen) -> None:
         stand_by = stack.enter_context(Guard(rescue.words(settings.locker), log.warning))
         if not (paths := places.template_files()):
             raise InputError(f"{places.owners_folder()}: nobody is enrolled; run `faceaa setup`")
-        session = Session(list(map(Template.load, paths)), **settings.rule)
+        new_session = partial(Session, list(map(Template.load, paths)))
         server = stack.enter_context(closing(control.Server()))
         camera = stack.enter_context(closing(Camera(settings.camera, settings.rotate)))
         names = [path.stem for path in paths]
-        running = DesktopGuard(session, names, camera, screen, settings, log.warning)
+        running = DesktopGuard(new_session, names, camera, screen, settings, log.warning)
         stack.enter_context(on_signals(SIGTERM=running.stop))
         while running.mode is not Mode.STOPPED:
             stand_by.watching(settings.rule["absent_seconds"])

@@ -34,7 +34,7 @@ def state(name: str) -> str:
     try:
         if name not in KNOWN:
             location.read_network()
-            return "ready; sessions do not use it"
+            return "ready; sessions that get colour use it"
         load(name)
     except (InputError, OSError) as error:
         return f"unusable: {error}"

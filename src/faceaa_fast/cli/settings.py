@@ -18,6 +18,9 @@ def add_lock_rule(
     for name, group in {"liveness": liveness, "learn": learning}.items():
         meaning = f"do not {MEANINGS[name]}"
         group.add_argument(f"--no-{name}", dest=name, action="store_false", help=meaning)
+    parser.add_argument(
+        "--no-screen", dest="screen", action="store_false", help=f"do not {MEANINGS['screen']}"
+    )
     options.add_features(parser, default_features)
     for name in NUMBERS:
         kind, metavar = {

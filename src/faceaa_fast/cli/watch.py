@@ -76,6 +76,8 @@ class Outputs:
         previous, self.last = self.last, decision
         if previous is None or previous.state != decision.state:
             self.print_last()
+            if decision.reason and decision.objection:
+                self.warn(f"it locked because {decision.objection.cause}")
         if self.history:
             self.history.add(decision)
         if self._writing and self._writing.done():

@@ -7,6 +7,7 @@ import time
 import webbrowser
 
 from faceaa_fast.cli import options
+from faceaa_fast.decision import Objection
 from faceaa_fast.desktop import journal, places
 
 # The cause, and the remedy.
@@ -30,6 +31,14 @@ EXPLANATIONS = {
     "camera": (
         "the camera gave no new frames, or the machine slept",
         "Before a call, run `faceaa pause MINUTES`; otherwise try `faceaa setup`.",
+    ),
+    Objection.SCREEN: (
+        Objection.SCREEN.cause,
+        "If it was you, try other light, or set screen = false in {settings}.",
+    ),
+    Objection.NO_COLOR: (
+        Objection.NO_COLOR.cause,
+        "Turn on a light, or set screen = false in {settings}.",
     ),
     journal.ERROR: (
         "the guard failed, hung or was killed",

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
-from faceaa_fast.decision import Decision
+from faceaa_fast.decision import Decision, Objection
 from faceaa_fast.desktop import journal, screens
 from faceaa_fast.desktop.config import Config
 from faceaa_fast.desktop.control import MAX_PAUSE_MINUTES, Message
@@ -15,6 +15,8 @@ from faceaa_fast.desktop.watcher import TICK_SECONDS, LiveSource
 from faceaa_fast.session import Session
 
 BLIND_LOCKS = 2  # in a row, each with no face since the unlock; a third would be a loop
+SCREEN_LOCKS = 2  # in a row, each by the screen check soon after an unlock; a third would be a loop
+SOON_SECONDS = 30.0
 GUEST_SECONDS = 3.0  # an owner may be taken for the guest until the camera has found its exposure
 PAUSE_NOTICE_SECONDS = 60.0
 
@@ -24,6 +26,10 @@ NOT_RECOGNISED = (
 )
 NO_FACE = "no face was seen after two unlocks; it starts again at the first face"
 CANNOT_LOCK = "the screen is not seen to lock; see `faceaa doctor`"
+UNSUITED = (
+    "The screen check does not suit this camera or light, and is off until the guard restarts. "
+    "See: faceaa why"
+)
 
 
 class Mode(StrEnum):
@@ -37,21 +43,25 @@ class Mode(StrEnum):
 
 
 class DesktopGuard:
-    """Call `step` until `mode` is STOPPED. The camera must be open at the start."""
+    """Call `step` until `mode` is STOPPED. The camera must be open at the start.
+
+    `new_session` takes a session's settings as keywords."""
 
     def __init__(
         self,
-        session: Session,
+        new_session: Callable[..., Session],
         names: Sequence[str],
         camera: LiveSource,
         screen: Screen,
         config: Config,
         say: Callable[[str], None],
     ) -> None:
-        self._session, self._names, self._camera, self._screen = session, names, camera, screen
+        self._new_session, self._rule = new_session, config.rule
+        self._session = new_session(**config.rule)
+        self._names, self._camera, self._screen = names, camera, screen
         self._threshold, self._say = config.rule["threshold"], say
         self._warner = Warner(config.on_warn or None, "on_warn", config.rule, say)
-        self._blind_locks = self._attempts = 0
+        self._blind_locks = self._screen_locks = self._attempts = 0
         self._has_seen_a_face = self._is_stopping = False
         self._next_attempt = self._pause_end = self._pause_notice = math.inf
         self.mode = Mode.GUARDING
@@ -134,6 +144,7 @@ class DesktopGuard:
         self._enter(mode)
         self._session.reset(vouched)
         self._decision = self._session.tick(self._camera.now())
+        self._start_time = self._decision.time
         self._recent = journal.Recent()
         self._guest_since: float | None = None
         self._attempts = 0
@@ -159,8 +170,16 @@ class DesktopGuard:
         elif self._attempts:  # it was our lock, and not the user's own
             self._blind_locks += 1
         self._has_seen_a_face = False
+        last = self._decision
+        was_refused = last.reason and last.objection is Objection.SCREEN
+        is_soon = last.time - self._start_time < SOON_SECONDS
+        self._screen_locks = self._screen_locks + 1 if was_refused and is_soon else 0
+        if is_unsuited := self._screen_locks == SCREEN_LOCKS:
+            self._session = self._new_session(**self._rule | {"screen": False})
         if self._blind_locks < BLIND_LOCKS:
             self._start(Mode.GUARDING, vouched=True)
+            if is_unsuited:
+                self._screen.notify(UNSUITED)
         else:
             self._start(Mode.WAITING)
             self._screen.notify(f"Not guarding: {NO_FACE}.")
@@ -184,7 +203,7 @@ class DesktopGuard:
             return
         self._recent.add(decision)
         if decision.reason:
-            self._lock(decision.reason)
+            self._lock(decision.objection or decision.reason)
         elif not self._warner.observe(decision):
             self._mention_guest(decision)
         elif advice := self._warner.advice:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from faceaa_fast.desktop.screen_trial import ScreenTrial
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.landmarks import LANDMARK_NAMES
 from faceaa_fast.media import Frame
@@ -48,13 +49,17 @@ def head_pose(landmarks: NDArray[np.float32]) -> NDArray[np.floating]:
 
 
 def guide(frames: Iterator[Frame], enrolment: Enrolment, say: Callable[[str], None]) -> list[str]:
-    """Asks for each pose in turn while enrolling, and returns advice on any that never came."""
+    """Asks for each pose in turn while enrolling, and returns advice on any that never came.
+
+    It also says if the screen check is installed and does not suit this camera."""
+    trial = ScreenTrial()
 
     def poses() -> Iterator[tuple[float, NDArray[np.floating]]]:
         start = None
         for frame in frames:
             start = frame.time if start is None else start
             if face := enrolment.add(frame, frame.time, frame.source):
+                trial.add(frame, face)
                 yield frame.time, head_pose(face.landmarks)
             if frame.time - start > PATIENCE_SECONDS:
                 return
@@ -80,4 +85,6 @@ def guide(frames: Iterator[Frame], enrolment: Enrolment, say: Callable[[str], No
                 break
         else:
             advice.append(f"You were not seen to {step.request}; try again with --add.")
+    if finding := trial.finding():
+        say(finding)
     return advice

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import read_limited, write_atomically
-from faceaa_fast.decision import Check, Decision, Reason, State
+from faceaa_fast.decision import Check, Decision, Objection, Reason, State
 from faceaa_fast.desktop import places
 
 VERSION = 1
@@ -18,11 +18,12 @@ KEPT_LOCKS = 20
 KEPT_DECISIONS, SPACING_SECONDS = 300, 0.2  # the minute before each lock
 MAX_BYTES = 1 << 20  # three times the fullest log
 ERROR = "error"
+REASONS = (*Reason, Objection.SCREEN, Objection.NO_COLOR, ERROR)  # the guard has no spoof model
 
 
 class Entry(NamedTuple):
     when: float  # since the epoch
-    reason: str
+    reason: str  # one of REASONS; an objection says more than the reason that it locks for
     detail: str  # what was wrong with the camera
     threshold: float
     decisions: list[Decision]
@@ -90,7 +91,7 @@ def read() -> list[Entry]:
         return [
             Entry(
                 float(lock["when"]),
-                ERROR if lock["reason"] == ERROR else Reason(lock["reason"]),
+                REASONS[REASONS.index(lock["reason"])],
                 str(lock["detail"]),
                 float(lock["threshold"]),
                 [_decision(row, tuple(map(Check, lock["checked"]))) for row in lock["decisions"]],

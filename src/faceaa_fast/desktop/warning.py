@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Callable
 
-from faceaa_fast.decision import Decision, Reason
+from faceaa_fast.decision import Decision, Objection, Reason
 from faceaa_fast.desktop.command_words import command_words
 from faceaa_fast.desktop.lock_command import command_output, spawn
 
@@ -14,6 +14,13 @@ ADVICE = {
     Reason.UNVERIFIED: "Look at the camera",
     Reason.SPOOF: "Blink or move your lips",
     Reason.CAMERA: "Free or reconnect the camera",
+}
+# Blinking would not help against these.
+OBJECTION_ADVICE = {
+    Objection.SCREEN: "Face the camera in good light",
+    Objection.NO_COLOR: "Turn on a light",
+    Objection.SPOOF_MODEL: "Face the camera from nearer",
+    Objection.FRAME_RATE: "Turn on a light, to speed up the camera",
 }
 
 
@@ -29,7 +36,7 @@ def advice_for(decision: Decision, shortest_clock_seconds: float) -> str | None:
     is_against = decision.suspicion > 0 and (decision.evidence or 0) < 0
     if is_against or decision.suspicion >= STRANGER_SUSPICION:
         return None
-    return ADVICE[decision.pending]
+    return OBJECTION_ADVICE[decision.objection] if decision.objection else ADVICE[decision.pending]
 
 
 class Warner:

@@ -101,7 +101,7 @@ KNOWN = {
 }
 SPOOF_NETWORKS = {
     MINIFASNET: Published(
-        "Minivision's MiniFASNetV2 (Apache-2.0), for `faceaa spoof evaluate`",
+        "Minivision's MiniFASNetV2 (Apache-2.0), which stops prints and some screens",
         "2.7_80x80_MiniFASNetV2.pth",
         "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
         f"https://github.com/{MINIVISION}/tree/{MINIVISION_FOLDER}",

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
+from faceaa_fast._core import SCREEN_SIDE
 from faceaa_fast.embedders.dlib_onnx import IR_VERSION, OPSET, Graph
-from faceaa_fast.embedders.minifasnet import SIDE
 
 EPSILON = 1e-5  # of each batch normalisation
 HALVING = ("conv1", "conv_23.conv_dw", "conv_34.conv_dw", "conv_45.conv_dw")
@@ -98,7 +98,7 @@ def to_onnx(content: bytes) -> bytes:
     body = helper.make_graph(
         graph.nodes,
         "MiniFASNetV2",
-        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, SIDE, SIDE])],
+        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, *[SCREEN_SIDE] * 2])],
         [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 3])],
         graph.constants,
     )

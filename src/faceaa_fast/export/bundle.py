@@ -22,9 +22,10 @@ from faceaa_fast.export.folder import (
     check_folder,
     write_folder,
 )
-from faceaa_fast.export.golden import golden_clip
+from faceaa_fast.export.golden import golden_clip, golden_screen
 from faceaa_fast.face.features import BUILTIN, PIXEL_FEATURES, Features, describer
 from faceaa_fast.face.tracker import DEFAULT_MIN_WINDOW, core_window
+from faceaa_fast.liveness.screen import installed_network, screen_check
 from faceaa_fast.settings import NUMBERS, SWITCHES, core_settings
 from faceaa_fast.template import Template
 
@@ -76,6 +77,10 @@ class Bundle:
         self.parts["spoof.bin"] = settings = settings_pack(model)
         _core.SpoofCheck(settings, model.decision_function)  # the loader that the phone will use
         self.add_graph("spoof", model)
+
+    def add_screen_check(self, network: bytes) -> None:
+        self.parts["screen.onnx"] = network
+        self.golden |= golden_screen(screen_check(network))
 
     def add_recogniser(self, model: Any) -> None:
         from faceaa_fast.recognition import Recogniser
@@ -144,13 +149,18 @@ def write_bundle(
     """Writes the bundle once its graphs have passed the parity check, and gives its contents.json.
 
     `model` is a recogniser and `spoof_model` a spoof model, or the path of one. With a `template`
-    the bundle holds pictures of its owner. `changes` are settings of `Session`."""
+    the bundle holds pictures of its owner. `changes` are settings of `Session`. The bundle has the
+    screen check if a session with those settings would."""
     settings = core_settings(**changes)
     check_folder(folder, template is not None)
     features = features or (template.features if template else BUILTIN)
     name = os.fspath(getattr(describer(features), "name", features))
 
     bundle = Bundle(1 if fixed_batch else None)
+    network = installed_network() if settings["liveness"] and settings["screen"] else None
+    settings["screen"] = network is not None
+    if network:
+        bundle.add_screen_check(network)
     bundle.contents = {"features": name, "settings": settings}
     bundle.manifest = {
         "rule": np.array([settings[name] for name in NUMBERS], np.float32),

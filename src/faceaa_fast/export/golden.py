@@ -17,12 +17,23 @@ from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
 SIZE = (160, 160)  # the face is then just over the smallest that LBP-TOP takes
+SCREEN_BOX = (52, 48, 56, 56)
 
 
 def _values(decision: Decision) -> list[float]:
     box = decision.face.box if decision.face else (0, 0, 0, 0)
     codes = STATES.index(decision.state), REASONS.index(decision.reason)
     return [*codes, *box, decision.evidence or 0, decision.deadline]
+
+
+def golden_screen(check: _core.ScreenCheck) -> dict[str, NDArray[Any]]:
+    """A colour frame, and the screen check's score of a box in it."""
+    frame, _ = next(clip("collins", size=SIZE))
+    return {
+        "screen_frame": frame,
+        "screen_place": np.array([*SIZE, *SCREEN_BOX], np.int32),
+        "screen_score": np.array([check.score(frame, SCREEN_BOX)], np.float32),
+    }
 
 
 def golden_clip(features: Features) -> dict[str, NDArray[Any]]:
@@ -35,7 +46,7 @@ def golden_clip(features: Features) -> dict[str, NDArray[Any]]:
     face = enrolment.add(frames[0], None, 0, 0, True)
     enrolled = enrolment.finish()[0]
     assert face is not None and enrolled is not None
-    session = Session(Template(enrolled), features=features)
+    session = Session(Template(enrolled), features=features, screen=False)
     lbp = LBPTop()
     results = {
         "times": times,

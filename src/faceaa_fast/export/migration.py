@@ -19,7 +19,14 @@ from faceaa_fast.face.features import BUILTIN, Features
 from faceaa_fast.template import Template
 
 GOLDEN = "golden.bin"
-KEPT_FILES = ("embedder.onnx", "embedder.bin", "spoof.onnx", "spoof.bin", "model.onnx")
+KEPT_FILES = (
+    "embedder.onnx",
+    "embedder.bin",
+    "spoof.onnx",
+    "spoof.bin",
+    "model.onnx",
+    "screen.onnx",
+)
 
 
 def _read(folder: Path) -> tuple[dict[str, NDArray[Any]], dict[str, bytes]]:
@@ -46,8 +53,9 @@ def _read(folder: Path) -> tuple[dict[str, NDArray[Any]], dict[str, bytes]]:
 def migrate_bundle(source: StrPath, folder: StrPath) -> dict[str, Any]:
     """Write an earlier release's bundle again, with this release's built-in models.
 
-    Its owner, settings, classifiers and embedding network are kept. A recogniser that was trained
-    on other built-in features still scores arrays, but is no longer fed from the camera.
+    Its owner, settings, classifiers and networks are kept, and it gains no screen check. A
+    recogniser that was trained on other built-in features still scores arrays, but is no longer fed
+    from the camera.
 
     Parameters
     ----------
@@ -62,6 +70,9 @@ def migrate_bundle(source: StrPath, folder: StrPath) -> dict[str, Any]:
     manifest, files = _read(Path(source))
     bundle = Bundle(manifest=manifest, contents=json.loads(files[CONTENTS]))
     bundle.parts = {name: files[name] for name in KEPT_FILES if name in files}
+    if "screen" not in bundle.contents["settings"]:  # version 1
+        bundle.contents["settings"]["screen"] = False
+        manifest["choices"] = np.append(manifest["choices"], np.int32(0))
     bundle.golden = _core.read_pack(files[GOLDEN], "golden", VERSION)
     features: Features = FEATURE_CODES[manifest["choices"][0]]
     if features == "embedder":

@@ -29,12 +29,15 @@ public struct Advice: OptionSet {
 public struct Decision {
     public enum State: String { case unsure, owner, absent, locked }
     public enum Reason: String { case stranger, spoof, absent, unverified, camera }
+    public enum Objection: String { case screen, noColor = "no_color", spoofModel = "spoof_model", frameRate = "frame_rate" }
 
     public let time: Double
     public let state: State
     public let reason: Reason?
     /// Why it locks at the deadline, if the view stays as it is.
     public let pending: Reason
+    /// What a spoof check holds against the face, which is not verified meanwhile.
+    public let objection: Objection?
     /// The state is `owner` for a vouched guest, whom the template does not verify.
     public let guest: Bool
     /// When it locks if nothing more is seen; once locked, when it did.
@@ -55,6 +58,7 @@ public struct Decision {
         state = State(rawValue: String(cString: faceaa_state_name(made.state))) ?? .locked
         reason = Reason(rawValue: String(cString: faceaa_reason_name(made.reason)))
         pending = Reason(rawValue: String(cString: faceaa_reason_name(made.pending))) ?? .unverified
+        objection = Objection(rawValue: String(cString: faceaa_objection_name(made.objection)))
         guest = Int(made.person) == FACEAA_GUEST
         deadline = made.deadline
         nextFrameTime = made.next_frame_time

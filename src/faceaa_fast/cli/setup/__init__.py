@@ -10,7 +10,7 @@ from faceaa_fast.cli.setup.asking import agrees, say
 from faceaa_fast.cli.signals import hang_up, interrupt, on_signals
 from faceaa_fast.desktop import config, control, launch, places, screens
 from faceaa_fast.desktop.screens import Showing
-from faceaa_fast.embedders.catalogue import MOBILEFACENET, known_location
+from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET, known_location
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +47,18 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def wants_screen_check(settings: config.Config) -> bool:
+    return bool(settings.rule["liveness"] and settings.rule["screen"])
+
+
+def model_plan(name: str) -> str:
+    path = known_location(name).network
+    return f"use {path}" if path.exists() else f"ask, then download {name} to {path}"
+
+
 def plan(given: str | None) -> list[str]:
-    settings, model = config.load(), known_location(MOBILEFACENET).network
+    settings = config.load()
+    models = [MOBILEFACENET, *[MINIFASNET] * wants_screen_check(settings)]
     try:
         with closing(screens.open_screen(settings.locker)) as screen:
             locking = f"ask, then lock the screen once, with {screen.locker() or 'logind'}"
@@ -58,7 +68,7 @@ def plan(given: str | None) -> list[str]:
     names = ", ".join(path.stem for path in places.template_files())
     return [
         f"try {source or ', '.join(camera.candidates())}, and write {places.settings_file()}",
-        f"use {model}" if model.exists() else f"ask, then download {MOBILEFACENET} to {model}",
+        "; ".join(map(model_plan, models)),
         f"keep {names}, and offer to add a look or an owner"
         if names
         else f"enrol you into {places.template_file(owners.FIRST_NAME)}",
@@ -75,8 +85,10 @@ def set_up(given: str | None) -> bool:
     config.save_camera(camera.choose(given, earlier))
     settings = config.load()
     say(f"Settings are in {places.settings_file()}.")
-    say("\n2/6 Model")
+    say("\n2/6 Models")
     features = owners.offer_model()
+    if wants_screen_check(settings):
+        owners.offer_screen_check()
     while True:
         say("\n3/6 Owners")
         owners.enrol_owners(settings, features)

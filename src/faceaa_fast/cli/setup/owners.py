@@ -16,9 +16,10 @@ from faceaa_fast.desktop.config import Config
 from faceaa_fast.desktop.guide import guide
 from faceaa_fast.desktop.preview import Preview
 from faceaa_fast.desktop.warning import advice_for, shortest_clock
-from faceaa_fast.embedders.catalogue import MOBILEFACENET
+from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.features import BUILTIN, describer
+from faceaa_fast.liveness.screen import installed_check
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
 
@@ -28,6 +29,19 @@ TRIAL_SECONDS = 20.0  # long enough to be verified, and then to see the identity
 STATE_WORDS = {"absent": "No face is in view.", "unsure": "Not sure yet: look here, and blink."}
 
 
+def pulled_if_agreed(name: str) -> bool:
+    if not agrees(f"Download {name} from its maker's page on GitHub?"):
+        return False
+    from faceaa_fast.embedders.install import pull_model
+
+    try:
+        pull_model(name)
+    except (InputError, OSError) as error:
+        say(str(error))
+        return False
+    return True
+
+
 def offer_model() -> str:
     """Gives the features to enrol with."""
     with suppress(InputError, OSError):
@@ -35,16 +49,20 @@ def offer_model() -> str:
         say(f"{MOBILEFACENET} is installed.")
         return MOBILEFACENET
     say(f"{MOBILEFACENET}, by Espressif (MIT), tells faces apart better than the built-in model.")
-    if agrees("Download it from its maker's page on GitHub?"):
-        from faceaa_fast.embedders.install import pull_model
-
-        try:
-            pull_model(MOBILEFACENET)
-            return MOBILEFACENET
-        except (InputError, OSError) as error:
-            say(str(error))
+    if pulled_if_agreed(MOBILEFACENET):
+        return MOBILEFACENET
     say("Using the built-in model.")
     return BUILTIN
+
+
+def offer_screen_check() -> None:
+    with suppress(InputError, OSError):
+        if installed_check():
+            say(f"{MINIFASNET} is installed.")
+            return
+    say(f"{MINIFASNET}, by Minivision (Apache-2.0), stops prints and some replayed videos.")
+    if not pulled_if_agreed(MINIFASNET):
+        say("Without it, a replayed video of you passes.")
 
 
 def repair(features: str) -> None:
@@ -142,4 +160,7 @@ def trial(settings: Config) -> bool:
             preview.say(caption(decision, names, shortest_clock(settings.rule)))
     ending = f"locked ({decision.reason})" if decision.reason else "left the screen unlocked"
     say(f"It recognised {' and '.join(sorted(seen)) or 'nobody'}, and would have {ending}.")
+    if decision.reason and decision.objection:
+        say(f"That is because {decision.objection.cause}.")
+        say(f"If that was wrong, set screen = false in {places.settings_file()}.")
     return bool(seen)

@@ -2,24 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from faceaa_fast._base.images import as_color
+from faceaa_fast._core import ScreenCheck
 from faceaa_fast.embedders.catalogue import MINIFASNET, Location, known_location
 from faceaa_fast.evaluation.spoof.features import OfOneFrame
 from faceaa_fast.liveness.lbp import Features
+from faceaa_fast.liveness.screen import screen_check
 from faceaa_fast.liveness.stream import Window
-
-if TYPE_CHECKING:
-    from faceaa_fast.embedders.minifasnet import MiniFASNet
 
 
 @cache
-def _network(location: Location, checksum: int) -> "MiniFASNet":
-    from faceaa_fast.embedders.minifasnet import MiniFASNet
-
-    return MiniFASNet(location.read_network()[0])
+def _network(location: Location, checksum: int) -> ScreenCheck:
+    return screen_check(location.read_network()[0])
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Pretrained(OfOneFrame):
 
     def measure(self, window: Window) -> Features | None:
         frame = window.shots[window.reach].frame
-        if not frame.has_color or not window.box:
+        if not window.box:
             return None
-        score = _network(self.location, self.checksum).score(frame.color, window.box)
+        score = _network(self.location, self.checksum).score(as_color(frame), window.box)
         return None if score is None else np.array([score], np.float32)

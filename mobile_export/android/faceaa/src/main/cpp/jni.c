@@ -158,7 +158,8 @@ static void give(JNIEnv *env, const faceaa_decision *made, faceaa_status status,
                               box.width,
                               box.height,
                               made->pending,
-                              made->person == FACEAA_GUEST};
+                              made->person == FACEAA_GUEST,
+                              made->objection};
     (*env)->SetDoubleArrayRegion(env, out, 0, sizeof values / sizeof *values, values);
 }
 

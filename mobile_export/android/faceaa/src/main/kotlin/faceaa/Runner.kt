@@ -19,7 +19,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
     )
     private val handle get() = opened.also { check(it != 0L) { "the runner is closed" } }
     private val layout = IntArray(8)
-    private val values = DoubleArray(14)
+    private val values = DoubleArray(15)
 
     val hasOwner: Boolean @Synchronized get() = Native.hasOwner(handle)
 
@@ -94,6 +94,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
         reason = Reason.values()[whole(2)],
         pending = Reason.values()[whole(12)],
         guest = whole(13) != 0,
+        objection = Objection.values()[whole(14)],
         deadline = values[3],
         nextFrameTime = values[4],
         suspicion = values[5],

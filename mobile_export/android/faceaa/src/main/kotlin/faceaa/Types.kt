@@ -7,6 +7,8 @@ enum class State { UNSURE, OWNER, ABSENT, LOCKED }
 
 enum class Reason { NONE, STRANGER, SPOOF, ABSENT, UNVERIFIED, CAMERA }
 
+enum class Objection { NONE, SCREEN, NO_COLOR, SPOOF_MODEL, FRAME_RATE }
+
 enum class Advice { DARK, SMALL, SHORT, DISTANT, DROPPED, COVERED, OTHER_FACE }
 
 enum class Status {
@@ -59,4 +61,6 @@ data class Decision(
     val pending: Reason = reason,
     /** The state is OWNER for a vouched guest, whom the template does not verify. */
     val guest: Boolean = false,
+    /** What a spoof check holds against the face, which is not verified meanwhile. */
+    val objection: Objection = Objection.NONE,
 )

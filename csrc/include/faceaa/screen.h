@@ -1,0 +1,36 @@
+/* The screen check: whether one colour frame shows a live face, or a print or a screen. The core
+ * cuts the crop and reads the output; the host runs the network, Minivision's MiniFASNetV2.
+ * A session weighs the scores over time, and docs/screen-check.md gives that rule. */
+#ifndef FACEAA_SCREEN_H
+#define FACEAA_SCREEN_H
+
+#include "faceaa/embedder.h"
+
+#define FACEAA_SCREEN_SIDE 80
+/* On live photos and webcam frames drained of colour, the network fails below about 1 level. */
+#define FACEAA_SCREEN_LEAST_COLOR_LEVELS 1.5f
+
+/* `run` maps BGR planes of shape (1, 3, 80, 80), from 0 to 255, to three logits. */
+typedef struct {
+    faceaa_run_network run;
+    void *context;
+} faceaa_screen;
+
+typedef struct {
+    uint8_t crop[FACEAA_SCREEN_SIDE * FACEAA_SCREEN_SIDE * 3];
+    float planes[3][FACEAA_SCREEN_SIDE * FACEAA_SCREEN_SIDE];
+} faceaa_screen_scratch;
+
+typedef struct {
+    /* How much colour varies apart from brightness. A tint, as in infrared or sepia, is none. */
+    float color_levels;
+    float score; /* the log odds of a live face; 0, and no judgement, with too little colour */
+} faceaa_screen_reading;
+
+/* Reads the surroundings of a face, whose box may overhang the image. An image with no pixels has
+ * no colour. After an error the reading is zeros. */
+faceaa_status faceaa_screen_read(const faceaa_screen *screen, const faceaa_image *color,
+                                 faceaa_box box, faceaa_screen_scratch *scratch,
+                                 faceaa_screen_reading *reading);
+
+#endif
