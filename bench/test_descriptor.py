@@ -13,7 +13,7 @@ SCANNED_FRAMES = 5
 
 @pytest.mark.parametrize("clip", FACE_CLIPS)
 def test_one_face(shared_data, clip, compare):
-    frames = gray_frames(shared_data / "clips" / "face" / clip, (1280, 720), 20)
+    frames = gray_frames(shared_data / "clips" / "face" / clip, 1280, 720, limit=20)
     views = [(frame, face) for frame in frames if (face := find_face(frame))]
     builtin = describer()
     compare(

@@ -84,14 +84,15 @@ def test_session_with_an_lda_spoof_model(compare, record, footage):
     assert last.state != "locked"
 
 
-def test_session_with_dlib(compare, record, footage):
+@pytest.mark.parametrize(("features", "target"), [("dlib", 10), ("mobilefacenet", 5)])
+def test_session_with_a_pretrained_network(compare, record, footage, features, target):
     label, frames = footage
     try:
-        describer("dlib")
+        describer(features)
     except fa.InputError as error:
         pytest.skip(str(error))
-    update = fa.Session(enrolled(frames, "dlib")).update
-    last = race(compare, record, f"Session.update with dlib, {label}", update, frames, 10)
+    update = fa.Session(enrolled(frames, features)).update
+    last = race(compare, record, f"Session.update with {features}, {label}", update, frames, target)
     assert last.state != "locked"
 
 
