@@ -21,13 +21,13 @@ from faceaa_fast._base.images import Pixels
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.tracker import find_face
 from faceaa_fast.settings import DEFAULTS
-from testbed.attacks import HOLDS, Camera, filmed, printed, troubled
+from testbed.attacks import HOLDS, Camera, creased, filmed, printed, troubled
 from testbed.footage import back_and_forth, noisy
 from testbed.people import caltech
 
 KINDS = [
     *("fixed", "hand", "tilted", "bent", "1 s in 9", "slid in"),
-    *("fingers", "shadows", "focus", "swapped"),
+    *("fingers", "shadows", "focus", "swapped", "creased"),
 ]
 LIVE_SECONDS, SLIDE_SECONDS = 3.0, 0.5  # before a print slides in, and while it does
 PLAYED_SECONDS = 60
@@ -75,6 +75,8 @@ def attack(kind: str, owner: Owner, seconds: float, fps: float, seed: int) -> It
     frames = printed(picture, hold, seconds, camera, seed)
     if kind in HOLDS:
         yield from frames
+    elif kind == "creased":
+        yield from creased(picture, find_face(picture).landmarks[9], seconds, camera, seed)
     elif kind == "1 s in 9":
         room = filmed([cv2.blur(picture[::-1], (61, 61))], seconds, camera, seed)
         for index in range(round(seconds * fps)):
@@ -131,7 +133,7 @@ def live(data: Path, features: str, fps: float | None, whole: bool) -> None:
     print(
         "| clip | played | first `owner` | longest gap | signs | end |\n|---|---|---|---|---|---|"
     )
-    for pattern in ("grid/*/*", "clips/face/*", "signers/*/*"):
+    for pattern in ("webcam/*/*.mp4", "grid/*/*", "clips/face/*", "signers/*/*"):
         for path in sorted(data.glob(pattern)):
             name, window = path.relative_to(data), SMALL_WINDOW if "signers" in pattern else 0.25
             try:

@@ -152,6 +152,48 @@ def printed(
     return _captured(scenes, camera, seed)
 
 
+def creased(
+    picture: Pixels,
+    through: Sequence[float],
+    seconds: float = 5.0,
+    camera: Camera = Camera(),
+    seed: int = 0,
+) -> Iterator[Pixels]:
+    """A print with one sharp crease through a point, which flexes while the sheet is turned far.
+
+    The crease is upright, level or slanting, by the seed. Each half falls back by up to 45 degrees.
+    """
+    random = np.random.default_rng([seed, 5])
+    paper = _reproduced(as_gray(picture), 20, 230, 1, 0.5)
+    height, width = paper.shape
+    focal, slant = (
+        FOCAL_LENGTH * min(paper.shape),
+        (0, np.pi / 2, random.uniform(0, np.pi))[seed % 3],
+    )
+    along, across = np.array(
+        [[-np.sin(slant), np.cos(slant), 0], [np.cos(slant), np.sin(slant), 0]]
+    )
+    lens = np.array([[focal, 0, through[0]], [0, focal, through[1]], [0, 0, 1]])
+    centring = np.array([[1, 0, -through[0]], [0, 1, -through[1]], [0, 0, 1]])
+    rows, columns = np.indices(paper.shape, np.float32)
+    fall, slow = random.uniform(10, 35), Wander(random, 4, (0.1, 0.6))
+
+    def scenes() -> Iterator[np.ndarray]:
+        for index in range(round(seconds * camera.fps)):
+            motion = slow.at(index / camera.fps).clip(-2, 2)
+            turn = cv2.Rodrigues(np.radians([10, 20, 3]) * motion[:3])[0]
+            halves = []
+            for side in (1, -1):
+                pose = turn @ cv2.Rodrigues(-side * np.radians(fall + 5 * motion[3]) * along)[0]
+                view = lens @ np.c_[pose[:, :2], [0, 0, focal]] @ centring
+                seen = cv2.warpPerspective(paper, view, (width, height), borderValue=90)
+                halves.append(seen * np.float32(0.6 + 0.4 * pose[2, 2]))
+            a, b, c = (across @ centring @ np.linalg.inv(view)).tolist()
+            yield np.where(a * columns + b * rows + c > 0, *halves)
+
+    return _captured(scenes(), camera, seed)
+
+
 def replayed(
     clip: Sequence[Pixels],
     hold: Hold = HOLDS["hand"],

@@ -24,7 +24,7 @@ from training.life_scenes import Scene
 FPS = 15
 OFFSETS = (-2, -1, 0, 1, 2)  # added to every threshold
 KINDS = ("print", "harsh print", "blink", "half blink", "reading", "speech")
-SIGNS = {_core.SIGN_BLINK: "b", _core.SIGN_GAZE: "g", _core.SIGN_MOUTH: "m"}
+SIGNS = {_core.SIGN_BLINK: "b", _core.SIGN_GAZE: "g", _core.SIGN_MOUTH: "m", _core.SIGN_TURN: "t"}
 
 
 def script(kind: str, random: np.random.Generator) -> Iterator[Expression]:

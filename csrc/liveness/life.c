@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "liveness/life_change.h"
+#include "liveness/life_head.h"
 
 /* Lids stay down for about 0.1 s, so frames closer than this add nothing. */
 #define SHORTEST_STEP_SECONDS 0.035
@@ -11,6 +12,13 @@
 #define CLOSING_SECONDS 0.1  /* the time that lids take to fall */
 #define BLINK_SECONDS 0.7    /* the longest that they stay down in a slow blink */
 #define MOVEMENT_SECONDS 3.0 /* from one movement to the next: about a line of reading */
+/* A part that has slid against the face gives no sign for this long, as it can slide back. */
+#define LOOSE_SECONDS 10.0
+/* Lips are the easiest part to lend to a photo, so they count for this long at a stretch. Anyone
+ * whose eyes show blinks far sooner, and anyone else can turn their head. */
+#define MOUTH_ALONE_SECONDS 60.0
+/* They are not watched until there are this many portraits, enough for a lent mouth to slide. */
+enum { PORTRAITS_BEFORE_LIPS = 6 };
 
 enum { KEPT_SNAPSHOTS = 8 };
 /* Slow movements show only against these older snapshots, counted back from the newest. */
@@ -47,6 +55,11 @@ struct faceaa_life {
     int newest;
     snapshot shut;                  /* the latest with both eyes newly shut */
     snapshot movements[REGIONS][2]; /* before and after the latest movement */
+    /* These can only refuse a sign, so they outlast a reset. */
+    faceaa_head head;
+    double loose_times[REGIONS];
+    double mouth_alone_since; /* the first of the mouth's signs since any other, or infinity */
+    double seen_time;
 };
 
 /* The frame under way. */
@@ -84,11 +97,13 @@ void faceaa_life_model_free(faceaa_life_model *model) {
 faceaa_status faceaa_life_create(const faceaa_life_model *model, faceaa_life **created) {
     *created = NULL;
     if (!model) return FACEAA_ERROR_ARGUMENT;
-    faceaa_life *life = calloc(1, sizeof *life + faceaa_life_scratch_bytes() +
-                                      faceaa_network_scratch_bytes(&model->network));
+    faceaa_life *life =
+        calloc(1, sizeof *life + faceaa_life_scratch_bytes() + faceaa_portrait_scratch_bytes() +
+                      faceaa_network_scratch_bytes(&model->network));
     if (!life) return FACEAA_ERROR_MEMORY;
     life->model = model;
     life->scratch = life + 1;
+    life->seen_time = -INFINITY;
     faceaa_life_reset(life);
     *created = life;
     return FACEAA_OK;
@@ -97,6 +112,7 @@ faceaa_status faceaa_life_create(const faceaa_life_model *model, faceaa_life **c
 void faceaa_life_free(faceaa_life *life) { free(life); }
 
 void faceaa_life_reset(faceaa_life *life) {
+    faceaa_head_interrupt(&life->head);
     life->newest = 0;
     life->last_time = life->shut.time = -INFINITY;
     for (int index = 0; index < KEPT_SNAPSHOTS; index++) life->kept[index].time = -INFINITY;
@@ -163,6 +179,45 @@ static unsigned watch_region(faceaa_life *life, const moment *now, int where, in
     return note_movement(life, now, where, before);
 }
 
+/* The sign, unless the part that gave it is loose: somebody else's, behind or below a picture. */
+static unsigned if_own(faceaa_life *life, const moment *now, int where, unsigned sign) {
+    faceaa_portrait portrait;
+    if (!sign || !faceaa_portrait_take(now->gray, now->face, &portrait, life->scratch)) return 0;
+    const faceaa_loose_parts loose = faceaa_head_loose_parts(&life->head, &portrait);
+    if (where == EYES ? loose.eyes : loose.mouth) life->loose_times[where] = now->time;
+    life->movements[where][1].time = -INFINITY;
+    if (where == EYES) life->shut.time = -INFINITY;
+    return now->time - life->loose_times[where] > LOOSE_SECONDS ? sign : 0;
+}
+
+static unsigned watch_lips(faceaa_life *life, const moment *now, int slow_lag) {
+    if (life->head.count < PORTRAITS_BEFORE_LIPS ||
+        now->time - life->mouth_alone_since > MOUTH_ALONE_SECONDS)
+        return 0;
+    const unsigned sign = watch_region(life, now, LIPS, 0);
+    return if_own(life, now, LIPS, sign ? sign : watch_region(life, now, LIPS, slow_lag));
+}
+
+static unsigned watch_head(faceaa_life *life, const moment *now) {
+    faceaa_portrait portrait;
+    if (!faceaa_portrait_take(now->gray, now->face, &portrait, life->scratch)) return 0;
+    return faceaa_head_follow(&life->head, &portrait, now->time) ? FACEAA_SIGN_TURN : 0;
+}
+
+/* Drops what was held against an earlier face. A new track does not give the mouth more time, as
+ * a hand waved over a print makes one. */
+static void meet(faceaa_life *life, const moment *now) {
+    const double away = now->time - life->seen_time;
+    const int is_new_visit = away < 0 || away > MOUTH_ALONE_SECONDS;
+    if (is_new_visit) life->mouth_alone_since = INFINITY;
+    if (is_new_visit || now->face->track != life->track) {
+        faceaa_head_forget(&life->head);
+        life->loose_times[EYES] = life->loose_times[LIPS] = -INFINITY;
+    }
+    life->track = now->face->track;
+    life->seen_time = life->last_time = now->time;
+}
+
 unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const faceaa_face *face,
                             double time) {
     if (faceaa_check_image(gray, 1) || !isfinite(time)) return 0;
@@ -171,20 +226,23 @@ unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const f
         faceaa_life_reset(life);
     else if (elapsed < SHORTEST_STEP_SECONDS)
         return 0;
-    life->track = face->track;
-    life->last_time = time;
 
     const moment now = {gray, face, time};
-    unsigned signs = watch_eyes(life, &now);
+    meet(life, &now);
+    unsigned signs = if_own(life, &now, EYES, watch_eyes(life, &now));
     if (time - kept_snapshot(life, 0)->time >= KEEP_SECONDS) {
         /* The two slow lags take turns. */
         const int turn = life->newest % 2;
-        if (!signs) signs = watch_region(life, &now, EYES, SLOW_LAGS[turn]);
-        if (!signs) signs = watch_region(life, &now, LIPS, 0);
-        if (!signs) signs = watch_region(life, &now, LIPS, SLOW_LAGS[!turn]);
+        if (!signs) signs = watch_head(life, &now);
+        if (!signs)
+            signs = if_own(life, &now, EYES, watch_region(life, &now, EYES, SLOW_LAGS[turn]));
+        if (!signs) signs = watch_lips(life, &now, SLOW_LAGS[!turn]);
         life->newest = (life->newest + 1) % KEPT_SNAPSHOTS;
         take_snapshot(life, &now, LIFE_LEFT_EYE, LIFE_MOUTH, life->kept + life->newest);
     }
-    if (signs) faceaa_life_reset(life);
+    if (!signs) return 0;
+    life->mouth_alone_since =
+        signs == FACEAA_SIGN_MOUTH ? fmin(life->mouth_alone_since, time) : (double)INFINITY;
+    faceaa_life_reset(life);
     return signs;
 }

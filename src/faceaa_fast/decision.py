@@ -86,6 +86,7 @@ class Sign(_Word):
     BLINK = "blink"
     MOUTH = "mouth"
     GAZE = "gaze"
+    TURN = "turn"
 
 
 Flag = TypeVar("Flag", Check, Sign)

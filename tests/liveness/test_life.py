@@ -13,7 +13,8 @@ from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.eyes import Eye, Lid
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.tracker import find_face
-from testbed.attacks import HOLDS, Camera, printed, troubled
+from testbed.attacks import HOLDS, Camera, creased, printed, troubled
+from testbed.footage import back_and_forth
 
 MODEL_BYTES = (BUNDLED / "life.bin").read_bytes()
 MODEL = _core.LifeModel(MODEL_BYTES)
@@ -99,6 +100,71 @@ def test_a_print_gives_no_sign(portrait, kind):
     if kind not in HOLDS:
         frames = troubled(kind, frames, face.box, 15)
     assert not signs((frame, index / 15) for index, frame in enumerate(frames))
+
+
+def test_a_head_that_turns_is_a_sign_but_leaning_is_not(shared_data):
+    frames = fa.read_frames(shared_data / "webcam/a/capture5.mp4")
+    assert _core.SIGN_TURN in dict(signs((frame.gray, frame.time) for frame in frames))
+    gray, _ = still()
+    leanings = (cv2.getRotationMatrix2D((160, 280), 14 * np.sin(i / 5), 1) for i in range(40))
+    assert not signs((cv2.warpAffine(gray, m, SIZE), i / 10) for i, m in enumerate(leanings))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_creased_print_that_turns_gives_no_sign(seed):
+    gray, face = still(("collins", "hopper")[seed % 2])
+    frames = creased(gray, face.landmarks[9], 8, Camera(fps=5), seed)
+    assert not signs((frame, index / 5) for index, frame in enumerate(frames))
+
+
+def talker(shared_data, person, seconds):
+    """(frame, face, time) of a clip played to and fro, at half its frame rate."""
+    tracker, frames = (
+        fa.FaceTracker(),
+        fa.read_frames(min((shared_data / "grid" / person).iterdir())),
+    )
+    tracked = [(frame.gray.copy(), tracker.update(frame)) for frame in frames][::2]
+    played = back_and_forth(tracked, round(12.5 * seconds))
+    return [(gray, face, index / 12.5) for index, (gray, face) in enumerate(played)]
+
+
+@pytest.mark.parametrize(("person", "part"), [("t03", "mouth"), ("t07", "eyes")])
+def test_a_part_that_shows_through_a_photo_gives_no_sign(shared_data, person, part):
+    played = talker(shared_data, person, 10)
+    photo, marks = played[0][0], played[0][1].landmarks
+    opening = np.zeros_like(photo)
+    if part == "mouth":
+        opening[int(marks[11, 1]) + 2 :] = 1
+    else:
+        for eye in marks[:8].reshape(2, 4, 2).mean(1).astype(int).tolist():
+            cv2.ellipse(opening, eye, (14, 8), 0, 0, 360, 1, -1)
+
+    def covered(gray, time):
+        shake = np.array([[1, 0, 1.5 * np.sin(2 * time)], [0, 1, 0]])
+        paper, holes = (cv2.warpAffine(x, shake, gray.shape[::-1]) for x in (photo, opening))
+        return np.where(holes, gray, paper)
+
+    assert len(signs((gray, time) for gray, _, time in played)) > 2
+    assert not [t for _, t in signs((covered(gray, t), t) for gray, _, t in played) if t > 1]
+
+
+def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data):
+    check, times = _core.LifeCheck(MODEL), []
+    played = talker(shared_data, "t03", 75)
+    for gray, face, time in played:
+        dark_glasses, (left, top, side, _) = gray.copy(), face.box
+        eye_row = int(face.landmarks[0, 1])
+        dark_glasses[max(top, 0) : eye_row + side // 8, left : left + side] = 20
+        face = fa.Face(face.box, face.landmarks, track=int(time // 10))
+        if sign := check.update(dark_glasses, face, time):
+            assert sign == _core.SIGN_MOUTH
+            times.append(time)
+            check.reset()
+    assert times[0] < 3 and 50 < times[-1] - times[0] <= 60
+
+    blink = [check.update(posed(i % 2), still()[1], 76 + i / 5) for i in range(3)]
+    assert blink[-1] == _core.SIGN_BLINK
+    assert _core.SIGN_MOUTH in [check.update(g, f, 77 + time) for g, f, time in played[:60]]
 
 
 def test_a_cut_to_another_photo_and_back_is_no_blink():

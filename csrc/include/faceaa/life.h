@@ -7,7 +7,8 @@
 enum {
     FACEAA_SIGN_BLINK = 1, /* both eyes shut and opened again */
     FACEAA_SIGN_MOUTH = 2, /* the lips took three different shapes */
-    FACEAA_SIGN_GAZE = 4   /* both irises, or both lids, took three different positions */
+    FACEAA_SIGN_GAZE = 4,  /* both irises, or both lids, took three different positions */
+    FACEAA_SIGN_TURN = 8   /* the head turned aside, in three dimensions */
 };
 
 typedef struct faceaa_life_model faceaa_life_model;
@@ -20,6 +21,8 @@ void faceaa_life_model_free(faceaa_life_model *model);
 /* The model must outlive the check. */
 faceaa_status faceaa_life_create(const faceaa_life_model *model, faceaa_life **life);
 void faceaa_life_free(faceaa_life *life);
+/* Drops any sign under way. What speaks against the face is kept: a part that slid, and the time
+ * for which the mouth alone has given signs. */
 void faceaa_life_reset(faceaa_life *life);
 
 /* Returns the signs that this frame completes, or 0. Call it on each frame with a face.

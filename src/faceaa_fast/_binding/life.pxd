@@ -8,6 +8,7 @@ cdef extern from "liveness/life_change.h" nogil:
         FACEAA_SIGN_BLINK
         FACEAA_SIGN_MOUTH
         FACEAA_SIGN_GAZE
+        FACEAA_SIGN_TURN
         LIFE_SIDE
         LIFE_AREA
         LIFE_CHANNELS

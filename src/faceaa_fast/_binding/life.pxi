@@ -3,6 +3,7 @@ from faceaa_fast._binding.life cimport *
 SIGN_BLINK = FACEAA_SIGN_BLINK
 SIGN_MOUTH = FACEAA_SIGN_MOUTH
 SIGN_GAZE = FACEAA_SIGN_GAZE
+SIGN_TURN = FACEAA_SIGN_TURN
 
 
 cdef class LifeModel:

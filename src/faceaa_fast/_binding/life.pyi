@@ -6,6 +6,7 @@ from faceaa_fast._binding.base import Face
 SIGN_BLINK: int
 SIGN_MOUTH: int
 SIGN_GAZE: int
+SIGN_TURN: int
 
 class LifeModel:
     def __init__(self, data: bytes) -> None: ...
