@@ -18,8 +18,9 @@
  */
 #define DEPTH_OVER_NOISE 3.0f
 
-/* In eye distances: about a millimetre. */
-#define LEAST_SLIP 0.015f
+/* In eye distances: twice what a rendered glance does to the corners, and about a millimetre. */
+#define LEAST_EYE_SLIP 0.008f
+#define LEAST_MOUTH_SLIP 0.015f
 /* A head that turns or nods moves the eyes and the mouth together. This much more is one alone. */
 #define SLIP_OVER_REST 4.0f
 enum { SLIP_LAG_STEP = 4 };
@@ -86,13 +87,13 @@ int faceaa_head_follow(faceaa_head *head, const faceaa_portrait *now, double tim
     return 1;
 }
 
-static void widen(faceaa_point *most, faceaa_point slip) {
-    *most = (faceaa_point){fmaxf(most->x, fabsf(slip.x)), fmaxf(most->y, fabsf(slip.y))};
+static void widen(faceaa_slip *most, faceaa_slip slip) {
+    *most = (faceaa_slip){fmaxf(most->sideways, slip.sideways), fmaxf(most->any, slip.any)};
 }
 
 /* Lids and jaws move up and down by themselves, so only a sideways slip tells. */
-static int is_loose(faceaa_point part, faceaa_point rest) {
-    return part.x > LEAST_SLIP && part.x > SLIP_OVER_REST * (rest.x + rest.y);
+static int is_loose(faceaa_slip part, faceaa_slip rest, float least) {
+    return part.sideways > least && part.sideways > SLIP_OVER_REST * rest.any;
 }
 
 faceaa_loose_parts faceaa_head_loose_parts(const faceaa_head *head, const faceaa_portrait *now) {
@@ -102,5 +103,6 @@ faceaa_loose_parts faceaa_head_loose_parts(const faceaa_head *head, const faceaa
         widen(&most.eyes, slips.eyes);
         widen(&most.mouth, slips.mouth);
     }
-    return (faceaa_loose_parts){is_loose(most.eyes, most.mouth), is_loose(most.mouth, most.eyes)};
+    return (faceaa_loose_parts){is_loose(most.eyes, most.mouth, LEAST_EYE_SLIP),
+                                is_loose(most.mouth, most.eyes, LEAST_MOUTH_SLIP)};
 }

@@ -30,14 +30,16 @@ enum {
     SLIP_TERMS = OFFSET + 1
 };
 
-typedef enum { ALL, AROUND_EYES, EYE_CORNERS } selection;
+typedef enum { ALL, AROUND_EYES } selection;
 typedef struct {
     int left, top, right, bottom;
     selection kept;
 } area;
 
 static const area UPPER_FACE = {5, 4, 67, 46, AROUND_EYES};
-static const area CORNERS = {5, 17, 67, 24, EYE_CORNERS};
+enum { EYE_CORNERS = 4 };
+static const area CORNERS[EYE_CORNERS] = {
+    {7, 16, 11, 24, ALL}, {25, 16, 29, 24, ALL}, {43, 16, 47, 24, ALL}, {61, 16, 65, 24, ALL}};
 static const area MOUTH = {16, 52, 56, 72, ALL};
 
 /* Takes a point of the earlier portrait to the later one: origin + x across + y down. */
@@ -94,10 +96,9 @@ int faceaa_portrait_take(const faceaa_image *gray, const faceaa_face *face,
 
 static int holds(area where, int x, int y) {
     if (where.kept == ALL) return 1;
-    /* From the middle of the nearer eye. Its corners are 8 pixels to each side. */
+    /* From the middle of the nearer eye. */
     const float aside = fabsf(fabsf((float)x - MIDDLE_X) - EYE_DISTANCE / 2);
     const float below = (float)y - EYE_ROW;
-    if (where.kept == EYE_CORNERS) return aside > 5.5f && aside < 10.5f;
     return aside * aside + 2.25f * below * below > 13 * 13;
 }
 
@@ -235,10 +236,31 @@ static faceaa_point slip(const faceaa_portrait *before, const faceaa_portrait *a
                           (part.origin.y - face.origin.y) / EYE_DISTANCE};
 }
 
+/* The furthest that three of the corners have gone in one direction. A lid or an iris that moves
+ * disturbs one corner of each eye, but a slip takes them all. */
+static float common(const float *slips) {
+    float most = 0;
+    for (int spared = 0; spared < EYE_CORNERS; spared++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int corner = 0; corner < EYE_CORNERS; corner++)
+            if (corner != spared)
+                low = fminf(low, slips[corner]), high = fmaxf(high, slips[corner]);
+        most = fmaxf(most, fmaxf(low, -high));
+    }
+    return most;
+}
+
 faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after) {
     static const int ANCHORS[] = {FACEAA_LEFT_BROW_OUTER, FACEAA_RIGHT_BROW_OUTER,
                                   FACEAA_NOSE_BASE};
     affine face = through(before, after, ANCHORS);
     align(before, after, UPPER_FACE, TERMS, &face);
-    return (faceaa_slips){slip(before, after, CORNERS, face), slip(before, after, MOUTH, face)};
+    float across[EYE_CORNERS], any = 0;
+    for (int corner = 0; corner < EYE_CORNERS; corner++) {
+        const faceaa_point moved = slip(before, after, CORNERS[corner], face);
+        across[corner] = moved.x;
+        any += (fabsf(moved.x) + fabsf(moved.y)) / EYE_CORNERS;
+    }
+    const faceaa_point mouth = slip(before, after, MOUTH, face);
+    return (faceaa_slips){{common(across), any}, {fabsf(mouth.x), fabsf(mouth.x) + fabsf(mouth.y)}};
 }

@@ -28,10 +28,13 @@ enum { PORTRAIT_QUARTERS = 4 };
 float faceaa_portrait_unexplained(const faceaa_portrait *before, const faceaa_portrait *after,
                                   int quarter);
 
-/* How far the corners of the eyes and the mouth have moved against the brows, nose and cheeks, in
- * eye distances. */
+/* How far a part has moved against the brows, nose and cheeks, in eye distances. */
 typedef struct {
-    faceaa_point eyes, mouth;
+    float sideways; /* as a whole */
+    float any;      /* across plus down, whole or not */
+} faceaa_slip;
+typedef struct {
+    faceaa_slip eyes, mouth; /* the eyes go by their corners */
 } faceaa_slips;
 faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after);
 

@@ -152,9 +152,9 @@ def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data
     check, times = _core.LifeCheck(MODEL), []
     played = talker(shared_data, "t03", 75)
     for gray, face, time in played:
-        dark_glasses, (left, top, side, _) = gray.copy(), face.box
-        eye_row = int(face.landmarks[0, 1])
-        dark_glasses[max(top, 0) : eye_row + side // 8, left : left + side] = 20
+        dark_glasses = gray.copy()
+        for eye in face.landmarks[:8].reshape(2, 4, 2)[:, ::2].mean(1).tolist():
+            cv2.ellipse(dark_glasses, (eye, (44, 30), 0), 20, -1, cv2.LINE_AA)
         face = fa.Face(face.box, face.landmarks, track=int(time // 10))
         if sign := check.update(dark_glasses, face, time):
             assert sign == _core.SIGN_MOUTH
