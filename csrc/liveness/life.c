@@ -17,8 +17,8 @@
 /* Lips are the easiest part to lend to a photo, so they count for this long at a stretch. Anyone
  * whose eyes show blinks far sooner, and anyone else can turn their head. */
 #define MOUTH_ALONE_SECONDS 60.0
-/* They are not watched until there are this many portraits, enough for a lent mouth to slide. */
-enum { PORTRAITS_BEFORE_LIPS = 6 };
+/* Lips and slow glances wait for this many portraits: time enough for a lent part to slide. */
+enum { PORTRAITS_BEFORE_SLOW_SIGNS = 8 };
 
 enum { KEPT_SNAPSHOTS = 8 };
 /* Slow movements show only against these older snapshots, counted back from the newest. */
@@ -174,6 +174,7 @@ static unsigned watch_eyes(faceaa_life *life, const moment *now) {
 }
 
 static unsigned watch_region(faceaa_life *life, const moment *now, int where, int lag) {
+    if (life->head.count < PORTRAITS_BEFORE_SLOW_SIGNS) return 0;
     const snapshot *before = kept_snapshot(life, lag);
     if (isinf(before->time) || !changes(life, now, where, before, REGION[where].outputs)) return 0;
     return note_movement(life, now, where, before);
@@ -191,9 +192,7 @@ static unsigned if_own(faceaa_life *life, const moment *now, int where, unsigned
 }
 
 static unsigned watch_lips(faceaa_life *life, const moment *now, int slow_lag) {
-    if (life->head.count < PORTRAITS_BEFORE_LIPS ||
-        now->time - life->mouth_alone_since > MOUTH_ALONE_SECONDS)
-        return 0;
+    if (now->time - life->mouth_alone_since > MOUTH_ALONE_SECONDS) return 0;
     const unsigned sign = watch_region(life, now, LIPS, 0);
     return if_own(life, now, LIPS, sign ? sign : watch_region(life, now, LIPS, slow_lag));
 }

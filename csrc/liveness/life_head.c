@@ -12,6 +12,7 @@
 #define LONGEST_FACE 1.4f
 /* Of a quarter's variance, a real turn leaves 0.02 or more unexplained, and paper about 0.007. */
 #define LEAST_DEPTH 0.025f
+#define MOST_DEPTH 0.16f /* more is a fit that failed, or a finger */
 #define PLAINLY_FLAT 0.008f
 #define FLAT_SECONDS 5.0
 /* It must also be this many times what noise, fingers and shadows leave between neighbouring views.
@@ -79,7 +80,7 @@ int faceaa_head_follow(faceaa_head *head, const faceaa_portrait *now, double tim
         return 0;
     for (int quarter = 0; quarter < PORTRAIT_QUARTERS; quarter++) {
         const float noise = depths[quarter] / DEPTH_OVER_NOISE;
-        if (depths[quarter] < LEAST_DEPTH ||
+        if (depths[quarter] < LEAST_DEPTH || depths[quarter] > MOST_DEPTH ||
             faceaa_portrait_unexplained(now, kept(head, 1), quarter) > noise ||
             faceaa_portrait_unexplained(start, kept(head, lag + 1), quarter) > noise)
             return 0;

@@ -150,7 +150,7 @@ def test_a_part_that_shows_through_a_photo_gives_no_sign(shared_data, person, pa
 
 def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data):
     check, times = _core.LifeCheck(MODEL), []
-    played = talker(shared_data, "t03", 75)
+    played = talker(shared_data, "t03", 90)
     for gray, face, time in played:
         dark_glasses = gray.copy()
         for eye in face.landmarks[:8].reshape(2, 4, 2)[:, ::2].mean(1).tolist():
@@ -160,11 +160,11 @@ def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data
             assert sign == _core.SIGN_MOUTH
             times.append(time)
             check.reset()
-    assert times[0] < 3 and 50 < times[-1] - times[0] <= 60
+    assert times[0] < 20 and 50 < times[-1] - times[0] <= 60
 
-    blink = [check.update(posed(i % 2), still()[1], 76 + i / 5) for i in range(3)]
+    blink = [check.update(posed(i % 2), still()[1], 91 + i / 5) for i in range(3)]
     assert blink[-1] == _core.SIGN_BLINK
-    assert _core.SIGN_MOUTH in [check.update(g, f, 77 + time) for g, f, time in played[:60]]
+    assert _core.SIGN_MOUTH in [check.update(g, f, 92 + time) for g, f, time in played[:60]]
 
 
 def test_a_cut_to_another_photo_and_back_is_no_blink():
