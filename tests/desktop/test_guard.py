@@ -177,7 +177,7 @@ def test_a_warning_comes_four_seconds_early_and_goes_when_answered(view, words):
 def test_a_still_face_is_asked_to_blink():
     desk = Desk("first_life_seconds = 9")
     assert desk.watch(OWNER, 10) == 9
-    assert desk.notices == ["Blink or move your lips, or the screen will lock."]
+    assert desk.notices == ["Blink or turn your head, or the screen will lock."]
     assert desk.notice is None
 
 

@@ -12,7 +12,7 @@ STRANGER_SUSPICION = 0.5  # half way to a lock; an owner who turns away leaves l
 ADVICE = {
     Reason.ABSENT: "Look at the camera",
     Reason.UNVERIFIED: "Look at the camera",
-    Reason.SPOOF: "Blink or move your lips",
+    Reason.SPOOF: "Blink or turn your head",
     Reason.CAMERA: "Free or reconnect the camera",
 }
 # Blinking would not help against these.
