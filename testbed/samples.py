@@ -198,3 +198,13 @@ def plug_in(monkeypatch, scene):
     monkeypatch.setattr("faceaa_fast.media.cameras.live_seconds", device.seconds)
     monkeypatch.setattr("faceaa_fast.media.cameras.REOPEN_SECONDS", 0.02)
     return device
+
+
+def write_crops(folder):
+    """Three patterns stand in for people, with six noisy photos each."""
+    rng = np.random.default_rng(0)
+    for person in "abc":
+        (folder / person).mkdir(parents=True)
+        look = cv2.resize(rng.uniform(50, 200, (6, 5)), (46, 56))
+        for number in range(6):
+            cv2.imwrite(str(folder / person / f"{number}.png"), np.uint8(rng.normal(look, 5)))

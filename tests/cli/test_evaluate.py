@@ -2,7 +2,6 @@ import csv
 import json
 import shutil
 
-import cv2
 import numpy as np
 import pytest
 
@@ -12,6 +11,7 @@ from faceaa_fast.cli import main
 from faceaa_fast.evaluation.extraction import face_vectors
 from faceaa_fast.media import write_video
 from testbed.platforms import WINDOWS
+from testbed.samples import write_crops
 from testbed.sessions import SESSIONS, hand_held, portraits
 from tests.cli.running import run
 
@@ -53,12 +53,7 @@ def videos(rendered, tmp_path):
 
 @pytest.fixture
 def crops(tmp_path):
-    rng = np.random.default_rng(0)
-    for person in "abc":
-        (tmp_path / "crops" / person).mkdir(parents=True)
-        look = cv2.resize(rng.uniform(50, 200, (6, 5)), (46, 56))
-        for number in range(6):
-            cv2.imwrite(f"{tmp_path}/crops/{person}/{number}.png", np.uint8(rng.normal(look, 5)))
+    write_crops(tmp_path / "crops")
     return ["crops", "--cropped", "--features", "holistic", "--jobs", "1"]
 
 

@@ -1,8 +1,8 @@
 import sys
 
-import cv2
-import numpy as np
 import pytest
+
+from testbed.samples import write_crops
 
 MINE = """
 import cv2
@@ -31,11 +31,5 @@ def workplace(tmp_path, monkeypatch):
 
 @pytest.fixture
 def crops(workplace):
-    """Three patterns stand in for people, with six noisy photos each."""
-    rng = np.random.default_rng(0)
-    for person in "abc":
-        (workplace / "crops" / person).mkdir(parents=True)
-        look = cv2.resize(rng.uniform(50, 200, (6, 5)), (46, 56))
-        for number in range(6):
-            cv2.imwrite(f"crops/{person}/{number}.png", np.uint8(rng.normal(look, 5)))
+    write_crops(workplace / "crops")
     return "crops"
