@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from faceaa_fast.embedders.description import ANCHOR_LANDMARKS, ARCFACE_ANCHORS, ARCFACE_SIDE
+from faceaa_fast.embedders.description import ANCHOR_LANDMARKS, ARCFACE_ANCHORS
 
 Array = NDArray[Any]
 
@@ -29,12 +29,6 @@ def alignment(landmarks: Array) -> tuple[complex, complex]:
 
 def as_matrix(turn: complex, shift: complex) -> Array:
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-
-
-def cut_chip(gray: Array, landmarks: Array) -> Array:
-    """ArcFace's chip, from a photo whose face is not much larger than the chip's."""
-    matrix, size = as_matrix(*alignment(landmarks)), (ARCFACE_SIDE, ARCFACE_SIDE)
-    return cv2.warpAffine(gray, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 def standardised(chips: Array) -> Array:
