@@ -4,6 +4,12 @@
 
 #include "faceaa.h"
 
+/* Fused multiply-adds would make results differ between x86 and ARM. Other builds say so with a
+ * flag too, but a Swift package may pass none. */
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
 #define FACEAA_ALIGNMENT 64 /* the widest vector, and a cache line */
 
 static inline int min_int(int a, int b) { return a < b ? a : b; }

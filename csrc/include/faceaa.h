@@ -14,6 +14,7 @@ extern "C" {
 #include "faceaa/crops.h"
 #include "faceaa/descriptor.h"
 #include "faceaa/embedder.h"
+#include "faceaa/guide.h"
 #include "faceaa/haar.h"
 #include "faceaa/lbp.h"
 #include "faceaa/life.h"
@@ -22,6 +23,7 @@ extern "C" {
 #include "faceaa/template.h"
 #include "faceaa/tracker.h"
 #include "faceaa/upright.h"
+#include "faceaa/warning.h"
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* A bundle's parts, loaded and checked against its manifest. docs/phones.md gives the format. */
+/* A bundle's parts, loaded and checked against its manifest. docs/bundles.md gives the format. */
 #ifndef FACEAA_BUNDLE_H
 #define FACEAA_BUNDLE_H
 

@@ -2,6 +2,7 @@ from faceaa_fast._binding.base import *  # noqa: F403
 from faceaa_fast._binding.crops import *  # noqa: F403
 from faceaa_fast._binding.descriptor import *  # noqa: F403
 from faceaa_fast._binding.embedder import *  # noqa: F403
+from faceaa_fast._binding.guidance import *  # noqa: F403
 from faceaa_fast._binding.haar import *  # noqa: F403
 from faceaa_fast._binding.lbp import *  # noqa: F403
 from faceaa_fast._binding.life import *  # noqa: F403

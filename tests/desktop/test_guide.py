@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import faceaa_fast as fa
-from faceaa_fast.desktop.guide import STEPS, guide
+from faceaa_fast.desktop.guide import TURNS, guide
 from faceaa_fast.enrolment import Enrolment
 from testbed.samples import gray, picture
 from testbed.stand_ins import greened
@@ -21,7 +21,7 @@ HEAD = {
 DEGREES = {"left": (0, 18), "right": (0, -18), "up": (15, 0), "down": (-15, 0)}
 
 
-def guided(move, flat=False):
+def guided(move, flat=False, fps=10):
     """`move(word)` gives the pitch and yaw with which the sitter answers a request."""
     said = []
 
@@ -30,14 +30,15 @@ def guided(move, flat=False):
         points[:, 2] *= not flat
         angles = move(said[-1].rstrip(".").split()[-1]) if len(said) > 1 else (0, 0)
         turned = Rotation.from_euler("xyz", [*angles, 10], degrees=True).apply(points)
-        return SimpleNamespace(landmarks=2 * turned[:, :2] + 300)
+        return fa.Face((200, 200, 200, 200), 2 * turned[:, :2] + 300)
 
-    frames = (SimpleNamespace(time=index / 10, source="") for index in range(1000))
+    frames = (SimpleNamespace(time=index / fps, source="") for index in range(100 * fps))
     return guide(frames, SimpleNamespace(add=add), said.append), said, next(frames).time
 
 
-def test_each_pose_is_asked_for_in_turn_and_seen():
-    advice, said, seconds = guided(DEGREES.get)
+@pytest.mark.parametrize("fps", [5, 10, 120])
+def test_each_pose_is_asked_for_in_turn_and_seen(fps):
+    advice, said, seconds = guided(DEGREES.get, fps=fps)
     assert [line.rstrip(".").split()[-1] for line in said[1:]] == list(DEGREES)
     assert not advice
     assert seconds < 6
@@ -58,5 +59,12 @@ def test_it_says_if_the_screen_check_does_not_suit_the_camera(screen_model, came
     assert [words in line for line in said if "does not suit" in line] == [True] * bool(words)
 
 
+@pytest.mark.parametrize("face", [None, fa.Face((0, 0, 9, 9), np.zeros((25, 2)))])
+def test_with_no_face_to_measure_it_gives_up_after_the_first_request(face):
+    said, frames = [], (SimpleNamespace(time=second, source="") for second in range(100))
+    assert guide(frames, SimpleNamespace(add=lambda *_: face), said.append) == []
+    assert len(said) == 1 and next(frames).time == 10
+
+
 def test_turning_a_flat_picture_is_no_pose():
-    assert len(guided(DEGREES.get, flat=True)[0]) == len(STEPS)
+    assert len(guided(DEGREES.get, flat=True)[0]) == len(TURNS)

@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
+from faceaa_fast._core import WARNING_SECONDS
 from faceaa_fast.decision import Decision, Objection
 from faceaa_fast.desktop import journal, screens
 from faceaa_fast.desktop.config import Config
 from faceaa_fast.desktop.control import MAX_PAUSE_MINUTES, Message
 from faceaa_fast.desktop.screens import Screen, Showing
-from faceaa_fast.desktop.warning import WARNING_SECONDS, Warner
+from faceaa_fast.desktop.warning import Warner
 from faceaa_fast.desktop.watcher import TICK_SECONDS, LiveSource
 from faceaa_fast.session import Session
 

@@ -1,4 +1,4 @@
-"""Everything that the C runner needs, as one folder. docs/phones.md gives the format."""
+"""Everything that the C runner needs, as one folder. docs/bundles.md gives the format."""
 
 import hashlib
 import json

@@ -15,7 +15,7 @@ from faceaa_fast.desktop import places
 from faceaa_fast.desktop.config import Config
 from faceaa_fast.desktop.guide import guide
 from faceaa_fast.desktop.preview import Preview
-from faceaa_fast.desktop.warning import advice_for, shortest_clock
+from faceaa_fast.desktop.warning import advice_for
 from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET
 from faceaa_fast.enrolment import Enrolment
 from faceaa_fast.face.features import BUILTIN, describer
@@ -135,8 +135,8 @@ def enrol_owners(settings: Config, features: str) -> None:
         enrol(paths[place - 1] if place <= len(paths) else new_path(), settings, features)
 
 
-def caption(decision: Decision, names: list[str], clock_seconds: float) -> str:
-    if advice := advice_for(decision, clock_seconds):
+def caption(decision: Decision, names: list[str], warnings: _core.Warnings) -> str:
+    if advice := advice_for(decision, warnings):
         return f"It would warn now: {advice.lower()}."
     if decision.person is not None:
         return f"Recognised: {names[decision.person]}. Try leaving, or covering the camera."
@@ -148,6 +148,7 @@ def trial(settings: Config) -> bool:
     paths = places.template_files()
     names, seen = [path.stem for path in paths], set()
     session = Session(list(map(Template.load, paths)), **settings.rule)
+    warnings = _core.Warnings(settings.rule)
     say(f"For {TRIAL_SECONDS:g} s it only shows what it would do. Nothing locks.")
     with previewed(settings) as (preview, frames):
         start = None
@@ -157,7 +158,7 @@ def trial(settings: Config) -> bool:
             if decision.reason or frame.time - start >= TRIAL_SECONDS:
                 break
             seen |= set() if decision.person is None else {names[decision.person]}
-            preview.say(caption(decision, names, shortest_clock(settings.rule)))
+            preview.say(caption(decision, names, warnings))
     ending = f"locked ({decision.reason})" if decision.reason else "left the screen unlocked"
     say(f"It recognised {' and '.join(sorted(seen)) or 'nobody'}, and would have {ending}.")
     if decision.reason and decision.objection:
