@@ -164,6 +164,12 @@ class FakeDevice:
     def isOpened(self):
         return self.is_open
 
+    def getBackendName(self):
+        return "FAKE"
+
+    def get(self, _):
+        return 0.0  # as for any property that a back end lacks
+
     def grab(self):
         time.sleep(0.002)
         if self._is("hung"):

@@ -21,6 +21,12 @@ class Webcam:
     def isOpened(self):
         return self.number < 2
 
+    def getBackendName(self):
+        return "FAKE"
+
+    def get(self, _):
+        return 0.0
+
     def grab(self):
         time.sleep(0.05)
         return True

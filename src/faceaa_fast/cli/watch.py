@@ -134,7 +134,8 @@ def watch(arguments: argparse.Namespace, outputs: Outputs) -> None:
 
 
 def feed(watcher: Watcher, arguments: argparse.Namespace) -> None:
-    if live := open_live(arguments.source, arguments.rotate):
+    # A spoof model needs the size and the rate that it was trained at.
+    if live := open_live(arguments.source, arguments.rotate, frugal=not arguments.spoof_model):
         once = arguments.once or not hasattr(signal, "SIGUSR1")  # nothing could resume it
         with closing(live):
             watcher.follow(live, once=once, lock_at_end=bool(arguments.on_lock))
@@ -160,11 +161,11 @@ def finish(
         )
 
 
-def open_live(source: str, rotate: int) -> LiveSource | None:
+def open_live(source: str, rotate: int, frugal: bool) -> LiveSource | None:
     if media.is_camera(source):
         from faceaa_fast.media.cameras import Camera
 
-        return Camera(source, rotate)
+        return Camera(source, rotate, frugal=frugal)
     if media.is_stream(source):
         from faceaa_fast.media.streams import Stream
 

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from faceaa_fast._base.errors import InputError
+from faceaa_fast.media import camera_modes
 from faceaa_fast.media.clock import live_seconds
 from faceaa_fast.media.frame import Frame, turned
 from faceaa_fast.media.paths import CAMERA_PREFIX
@@ -22,6 +23,9 @@ HUNG_SECONDS = 10.0  # as long as OpenCV itself waits for a frame
 OPENING_SECONDS = 30.0  # for the first frame; Windows is reported to take from 4 s up
 PERMISSION_SECONDS = 30.0  # for a person to answer macOS's question
 POLL_SECONDS = 0.1
+# At the lowered rate no frame is to spare, so one that comes this much early is still taken.
+JITTER_SECONDS = 0.025
+TORN_FRAMES = 3  # raw ones of the wrong length, in a row; more mean that the format is another
 PERMISSION_SETTINGS = {
     "darwin": "System Settings > Privacy & Security > Camera",
     "win32": "Settings > Privacy & security > Camera",
@@ -67,11 +71,15 @@ def ask_permission(device: int | str, patience_seconds: float) -> None:
 class Camera:
     """Keeps a camera open, and opens it again whenever it fails.
 
-    `failure` says what is wrong with it now, or is None."""
+    `failure` says what is wrong with it now, or is None. A `frugal` one lowers its size and rate to
+    what a session needs."""
 
     ended = False
 
-    def __init__(self, source: str, rotate: int = 0, permission_seconds: float = 0) -> None:
+    def __init__(
+        self, source: str, rotate: int = 0, permission_seconds: float = 0, frugal: bool = True
+    ) -> None:
+        self._frugal = frugal
         self.source, self._device, self._rotate = source, device_of(source), rotate
         ask_permission(self._device, permission_seconds)
         self.failure: str | None = None
@@ -106,14 +114,19 @@ class Camera:
     close = pause
 
     def _keep_open(self, stop: threading.Event) -> None:
+        may_ask = True
         while not stop.is_set():
             try:
-                self._capture(stop)
+                self._capture(stop, may_ask)
+            except camera_modes.ModeError as error:
+                log.debug("%s: opened again as it is by default: %s", self.source, error)
+                may_ask = False
+                continue
             except Exception as error:  # whatever a driver raises, the remedy is to reopen
                 self.failure = f"{self.source}: {' '.join(str(error).split())}"
             stop.wait(REOPEN_SECONDS)
 
-    def _capture(self, stop: threading.Event) -> None:
+    def _capture(self, stop: threading.Event, may_ask: bool) -> None:
         capture = open_capture(self._device)
         try:
             if not capture.isOpened():
@@ -122,21 +135,41 @@ class Camera:
                     "the camera cannot be opened: it is missing, busy or not permitted"
                     + (f" (see {settings})" if settings else "")
                 )
+            form, early_seconds = self._ask(capture) if may_ask else (None, 0.0)
+            is_on_trial, torn = may_ask, 0
             while not stop.is_set():
                 if not capture.grab():
-                    raise InputError("the camera gives no frames: it is unplugged or busy")
+                    failure = camera_modes.ModeError if is_on_trial else InputError
+                    raise failure("the camera gives no frames: it is unplugged or busy")
+                is_on_trial = False
                 now, request = self.now(), self._request
-                if request and now >= request[0] and request[1].empty():
-                    decoded, image = capture.retrieve()
-                    if decoded:  # a torn frame is common on USB, and the next one is whole
-                        self.failure = None
-                        request[1].put(Frame(image, now, self.source))
+                if not (request and now + early_seconds >= request[0] and request[1].empty()):
+                    continue
+                decoded, image = capture.retrieve()
+                if not decoded:  # a torn frame is common on USB, and the next one is whole
+                    continue
+                try:
+                    frame = camera_modes.frame_from(image, form, now, self.source)
+                except camera_modes.ModeError:
+                    if (torn := torn + 1) > TORN_FRAMES:
+                        raise
+                else:
+                    self.failure, torn = None, 0
+                    request[1].put(frame)
         finally:
             capture.release()
 
+    def _ask(self, capture: Any) -> tuple[camera_modes.RawFormat | None, float]:
+        """The raw format that will come, if any, and how early a frame may be."""
+        try:
+            is_slowed = self._frugal and camera_modes.ask_for_less(capture)
+            return camera_modes.ask_for_raw(capture), JITTER_SECONDS if is_slowed else 0.0
+        except Exception as error:  # the request may be half carried out
+            raise camera_modes.ModeError(str(error)) from error
+
 
 def camera_frames(source: str) -> Iterator[Frame]:
-    with closing(Camera(source, permission_seconds=PERMISSION_SECONDS)) as camera:
+    with closing(Camera(source, permission_seconds=PERMISSION_SECONDS, frugal=False)) as camera:
         patience = OPENING_SECONDS
         while True:
             asked = camera.now()
