@@ -19,13 +19,19 @@ const char *faceaa_status_text(faceaa_status status) {
 }
 
 faceaa_status faceaa_check_image(const faceaa_image *image, int channels) {
-    if (!image || !image->pixels || image->channels != channels || image->width < 1 ||
-        image->height < 1 || image->stride < (int64_t)image->width * channels)
+    if (!image) return FACEAA_ERROR_ARGUMENT;
+    const int is_view = channels == 1 && image->channels == FACEAA_LUMA_OF_BGR;
+    if (!image->pixels || (image->channels != channels && !is_view) || image->width < 1 ||
+        image->height < 1 || image->stride < (int64_t)image->width * (is_view ? 3 : channels))
         return FACEAA_ERROR_ARGUMENT;
     if (image->width > FACEAA_MAX_SIDE || image->height > FACEAA_MAX_SIDE ||
         image->width * image->height > FACEAA_MAX_PIXELS)
         return FACEAA_ERROR_LIMIT;
     return FACEAA_OK;
+}
+
+faceaa_status faceaa_check_gray_bytes(const faceaa_image *image) {
+    return image && image->channels == 1 ? faceaa_check_image(image, 1) : FACEAA_ERROR_ARGUMENT;
 }
 
 faceaa_status faceaa_check_frame(const faceaa_frame *frame) {

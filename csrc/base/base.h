@@ -33,9 +33,13 @@ static inline void *faceaa_carve(void **cursor, size_t bytes) {
 }
 static inline size_t faceaa_carved_bytes(size_t bytes) { return bytes + FACEAA_ALIGNMENT; }
 
+enum { FACEAA_LUMA_OF_BGR = -3 }; /* the `channels` of a luma view; see luma.h */
+
 /* FACEAA_OK if the image has pixels, this many channels, a sound stride and a size within limits.
- */
+ * A luma view counts as one channel. */
 faceaa_status faceaa_check_image(const faceaa_image *image, int channels);
+/* The same for code that reads a grey image's bytes itself, and so cannot take a view. */
+faceaa_status faceaa_check_gray_bytes(const faceaa_image *image);
 faceaa_status faceaa_check_frame(const faceaa_frame *frame);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/luma.h"
 #include "kernels/patch.h"
 
 /* Halving stops once a patch pixel spans under this many reduced pixels: nearer 2 would alias,
@@ -90,9 +91,10 @@ void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8
     covered_cells(y0, b * right, a * bottom, image->height >> halvings, most, &cells.y,
                   &cells.height);
 
-    const size_t stride = (size_t)cells.width * image->channels;
+    const int channels = faceaa_is_luma_view(image) ? 1 : image->channels;
+    const size_t stride = (size_t)cells.width * channels;
     uint8_t *reduced = faceaa_carve(&scratch, (cells.height + 1) * stride + 2 * PATCH_PADDING);
-    uint16_t *sums = faceaa_carve(&scratch, sums_bytes(cells.width, halvings, image->channels));
+    uint16_t *sums = faceaa_carve(&scratch, sums_bytes(cells.width, halvings, channels));
     const struct faceaa_patch_kernels *kernels = faceaa_patch_kernels();
     kernels->reduce(image, halvings, cells, reduced, (ptrdiff_t)stride, sums);
     memset(reduced + cells.height * stride, 0, stride + PATCH_PADDING);
@@ -106,7 +108,18 @@ void faceaa_sample_patch(const faceaa_image *image, faceaa_similarity map, uint8
                                        along_y,
                                        -along_y,
                                        along_x};
-    const faceaa_image source = {reduced, (ptrdiff_t)stride, cells.width, cells.height,
-                                 image->channels};
+    const faceaa_image source = {reduced, (ptrdiff_t)stride, cells.width, cells.height, channels};
     kernels->sample(&source, grid, patch, width, height);
+}
+
+size_t faceaa_blocks_scratch_bytes(int width) {
+    return faceaa_carved_bytes(sums_bytes(width, 0, 1));
+}
+
+void faceaa_average_blocks(const faceaa_image *gray, int side, uint8_t *means, void *scratch) {
+    int halvings = 0;
+    while (1 << halvings < side) halvings++;
+    const faceaa_box cells = {0, 0, gray->width / side, gray->height / side};
+    faceaa_patch_kernels()->reduce(gray, halvings, cells, means, cells.width,
+                                   faceaa_carve(&scratch, sums_bytes(gray->width, 0, 1)));
 }

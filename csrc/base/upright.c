@@ -1,5 +1,9 @@
 #include "kernels/upright.h"
 
+#include <string.h>
+
+#include "base/luma.h"
+
 faceaa_status faceaa_upright(const faceaa_luma_plane *plane, uint8_t *buffer, size_t buffer_bytes,
                              faceaa_image *upright) {
     if (!plane || !buffer || !upright || plane->bits < 8 || plane->bits > 16 ||
@@ -48,4 +52,12 @@ faceaa_status faceaa_luma(const faceaa_image *color, uint8_t *buffer, size_t buf
                                        buffer + row * run);
     *gray = (faceaa_image){buffer, width, color->width, color->height, 1};
     return FACEAA_OK;
+}
+
+void faceaa_luma_copy(const faceaa_image *gray, int x, int y, int count, uint8_t *out) {
+    const uint8_t *row = gray->pixels + y * gray->stride;
+    if (faceaa_is_luma_view(gray))
+        faceaa_upright_kernels()->luma(row + 3 * x, count, out);
+    else
+        memcpy(out, row + x, (size_t)count);
 }

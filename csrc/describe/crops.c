@@ -55,7 +55,7 @@ static int overlaps(int start, int length, int limit) {
 
 static faceaa_status resize_box(const faceaa_image *gray, faceaa_box box, int side, void *scratch,
                                 resized_box *out) {
-    const faceaa_status status = faceaa_check_image(gray, 1);
+    const faceaa_status status = faceaa_check_gray_bytes(gray);
     if (status) return status;
     if (!scratch || side < 1 || side > FACEAA_CROP_MAX_SIDE ||
         !overlaps(box.x, box.width, gray->width) || !overlaps(box.y, box.height, gray->height))

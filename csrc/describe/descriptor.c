@@ -55,7 +55,8 @@ static faceaa_status load(faceaa_descriptor *self, const void *bytes, size_t siz
                          faceaa_engine_scratch_bytes(engine),
         .dimension = engine->output_count,
         .fingerprint = self->pack.checksum,
-        .interval_seconds = INTERVAL_SECONDS};
+        .interval_seconds = INTERVAL_SECONDS,
+        .samples_patches = 1};
     self->clear_lengths = faceaa_pack_exact(&self->pack, "clear_lengths", FACEAA_F32, 2);
     const int is_sound = engine->width == engine->height && engine->channels == 1 &&
                          self->clear_lengths && self->clear_lengths[0] < self->clear_lengths[1] &&

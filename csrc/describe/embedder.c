@@ -138,7 +138,7 @@ static faceaa_status load(faceaa_embedder *self, const void *description, size_t
     self->describer.scratch_bytes =
         faceaa_carved_bytes(values) + faceaa_carved_bytes(values * sizeof(float)) +
         faceaa_patch_scratch_bytes(self->width, self->height, self->channels);
-    self->describer.wants_color = self->channels == 3;
+    self->describer.wants_color = self->describer.samples_patches = self->channels == 3;
     self->describer.fingerprint = self->pack.checksum; /* the pack holds the network's checksum */
     return FACEAA_OK;
 }
@@ -169,6 +169,7 @@ void faceaa_embedder_close(faceaa_embedder *embedder) {
 
 void faceaa_embedder_judge_by(faceaa_embedder *embedder, faceaa_describer judge) {
     embedder->judge = judge;
+    embedder->describer.samples_patches &= judge.samples_patches;
     embedder->describer.scratch_bytes += judge.scratch_bytes;
 }
 

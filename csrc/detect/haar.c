@@ -130,7 +130,7 @@ faceaa_status faceaa_scan(const faceaa_cascade *cascade, const faceaa_image *gra
     if (count) *count = 0;
     if (!cascade || !is_sound(settings) || !scratch || !boxes || capacity < 0 || !count)
         return FACEAA_ERROR_ARGUMENT;
-    const faceaa_status status = faceaa_check_image(gray, 1);
+    const faceaa_status status = faceaa_check_gray_bytes(gray);
     if (status) return status;
     haar_search search = {
         .cascade = cascade, .image = gray, .min_deviation = settings->min_deviation};

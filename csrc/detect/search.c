@@ -21,6 +21,7 @@ enum { MOST_PROPOSALS = 256, MOST_TRIES = 32, MOST_STEPS = 5 };
 #define SCANNED_LOG_ODDS 4.0f
 #define WIDE_LOG_ODDS 5.5f
 #define PROBED_LOG_ODDS 6.5f
+#define NEAR_LOG_ODDS 2.0f /* a face in the dark can give this, and pass on a later frame */
 
 static const struct {
     faceaa_point roll;
@@ -38,7 +39,7 @@ static float shorter_side(const faceaa_image *gray) {
     return (float)min_int(gray->width, gray->height);
 }
 
-static float window_pixels(const faceaa_search *search, const faceaa_image *gray) {
+float faceaa_search_window(const faceaa_search *search, const faceaa_image *gray) {
     return search->min_window > 1 ? search->min_window : search->min_window * shorter_side(gray);
 }
 
@@ -49,7 +50,8 @@ static faceaa_similarity scanned_view(const faceaa_search *search, const faceaa_
     const float border = 2 * scans[pass].margin * shorter_side(gray), sine = fabsf(roll.y);
     const float width = (float)gray->width * roll.x + (float)gray->height * sine + border;
     const float height = (float)gray->height * roll.x + (float)gray->width * sine + border;
-    const float window = window_pixels(search, gray) * (pass == SEARCH_SMALL ? SMALL_SHARE : 1);
+    const float window =
+        faceaa_search_window(search, gray) * (pass == SEARCH_SMALL ? SMALL_SHARE : 1);
     const float scale = fmaxf(fmaxf(fmaxf(window, smallest), SMALLEST_FACE) / SCANNED_WINDOW,
                               fmaxf(width, height) / FACEAA_MAX_PATCH_SIDE);
     const int32_t columns = clamp_int((int)(width / scale), 1, FACEAA_MAX_PATCH_SIDE);
@@ -77,10 +79,10 @@ faceaa_status faceaa_search_prepare(faceaa_search *search, const faceaa_image *g
         height = max_int(height, view.height);
     }
     search->picture = malloc((size_t)width * height);
-    search->scratch =
-        malloc(faceaa_scan_scratch_bytes(search->cascade, width, height, &scan_settings) +
-               faceaa_patch_scratch_bytes(width, height, 1) +
-               faceaa_landmarker_scratch_bytes(search->landmarker));
+    search->scratch = malloc(
+        faceaa_scan_scratch_bytes(search->cascade, width, height, &scan_settings) +
+        faceaa_patch_scratch_bytes(width, height, 1) + faceaa_blocks_scratch_bytes(gray->width) +
+        faceaa_landmarker_scratch_bytes(search->landmarker));
     if (!search->picture || !search->scratch) return FACEAA_ERROR_MEMORY;
     search->width = gray->width;
     search->height = gray->height;
@@ -132,8 +134,10 @@ static int consider(faceaa_search *search, const faceaa_image *gray, faceaa_sear
             faceaa_settle(search->landmarker, gray, faceaa_pose_at(centre, side, roll), MOST_STEPS,
                           SETTLED, search->scratch);
         if (estimate.log_odds < needed || estimate.moved > 2 * SETTLED ||
-            !faceaa_is_usable(&estimate, gray))
+            !faceaa_is_usable(&estimate, gray)) {
+            findings->near_misses += estimate.log_odds >= NEAR_LOG_ODDS;
             return ask;
+        }
         index = already_found(findings, faceaa_estimate_centre(&estimate),
                               faceaa_estimate_side(&estimate));
         if (index < 0) {
@@ -181,7 +185,7 @@ static void probe(faceaa_search *search, const faceaa_image *gray, float smalles
     /* The network reaches a quarter up and down in size, so these cover 0.3 to 1.3 of the frame. */
     static const float shares[] = {1.0f, 0.62f, 0.39f};
     enum { MOST_ALONG = 16 };
-    smallest = fmaxf(fmaxf(smallest, window_pixels(search, gray)), SMALLEST_FACE);
+    smallest = fmaxf(fmaxf(smallest, faceaa_search_window(search, gray)), SMALLEST_FACE);
     for (size_t level = 0; level < sizeof shares / sizeof *shares; level++) {
         const float side = shares[level] * shorter_side(gray), inset = 0.1f * side;
         if (1.25f * side < smallest) break;

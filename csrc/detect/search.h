@@ -29,7 +29,11 @@ typedef struct {
     int count;
     faceaa_estimate faces[FACEAA_MAX_OTHER_FACES + 1];
     int wide[FACEAA_MAX_OTHER_FACES + 1]; /* the ordinary search has not found it */
+    int near_misses; /* things that were turned down, but might pass under other noise */
 } faceaa_findings;
+
+/* The side of the smallest face of the ordinary search, in pixels. */
+float faceaa_search_window(const faceaa_search *search, const faceaa_image *gray);
 
 /* Sizes the memory for this frame, if the last one's size differed. */
 faceaa_status faceaa_search_prepare(faceaa_search *search, const faceaa_image *gray);

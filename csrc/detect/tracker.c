@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/luma.h"
+#include "detect/scene.h"
 #include "detect/search.h"
 
 #define KEPT_LOG_ODDS 0.5f  /* lower than a search asks: the face was here a moment ago */
@@ -19,7 +21,16 @@
 #define WIDE_RIVAL_SECONDS 0.7 /* between single passes of the wider search, likewise */
 #define SEARCH_SECONDS 0.06    /* between ordinary searches with no face */
 #define WIDE_SECONDS 0.45      /* between whole wider searches, just after a face was lost */
-#define IDLE_WIDE_SECONDS 0.95 /* and from two seconds later */
+#define IDLE_WIDE_SECONDS 0.95 /* and once it has been gone for LOST_SECONDS */
+#define LOST_SECONDS 2.0
+#define GLANCE_SECONDS SEARCH_SECONDS /* between looks at whether an empty scene has changed */
+/* The longest that the two searches rest while nothing moves. A search of the same picture gives
+ * the same answer, so these only bound the wait for a change too faint to be noticed. */
+#define RESTING_SECONDS 1.0
+#define RESTING_WIDE_SECONDS 15.0
+/* After a near miss they do not rest for this long: the default identity clock, before the end of
+ * which a face in the dark may be found by luck. */
+#define DOUBTED_SECONDS 10.0
 
 enum { THUMBNAIL_SIDE = 24, EDGES_SIDE = THUMBNAIL_SIDE - 4 };
 
@@ -36,6 +47,9 @@ struct faceaa_tracker {
     faceaa_estimate estimate;
     thumbnail kept; /* of the followed face, when the network last placed it */
     double seen_time, placed_time, plain_time, frame_time, search_time, wide_time;
+    faceaa_scene scene;
+    int is_doubted; /* since the scene last changed, a search has nearly found a face in it */
+    double glance_time, change_time; /* when the scene was last compared, and last differed */
     int32_t other_count;
     faceaa_box others[FACEAA_MAX_OTHER_FACES];
 };
@@ -64,6 +78,8 @@ void faceaa_tracker_reset(faceaa_tracker *tracker) {
     tracker->next_rival_pass = SEARCH_SHADOWS;
     tracker->seen_time = tracker->frame_time = tracker->search_time = tracker->wide_time =
         -INFINITY;
+    tracker->glance_time = -INFINITY;
+    tracker->scene.count = 0;
 }
 
 /* The face's thumbnail at its last pose, and its correlation with the kept one. A thumbnail holds
@@ -104,12 +120,24 @@ static void run_passes(faceaa_tracker *tracker, const faceaa_image *gray, int fi
         faceaa_search_run(&tracker->search, gray, (faceaa_search_pass)pass, smallest, findings);
 }
 
+/* Whether a search for any face is due. In a still, empty scene each waits for as long as the
+ * stillness had lasted at the one before, so the waits double. Any change ends the rest. */
+static int is_due(const faceaa_tracker *tracker, double last_time, double time, double usual,
+                  double longest) {
+    const double still = last_time - fmax(tracker->change_time, tracker->seen_time + LOST_SECONDS);
+    const int rests = still > (tracker->is_doubted ? DOUBTED_SECONDS : usual);
+    return time - last_time >= (rests ? fmin(still, longest) : usual);
+}
+
 /* Runs whichever searches are due. Returns whether the ordinary one was. */
 static int search_when_due(faceaa_tracker *tracker, const faceaa_image *gray, double time,
                            faceaa_findings *findings) {
     const int following = findings->count;
     const int ordinary =
-        time - tracker->search_time >= (following ? RIVAL_SECONDS : SEARCH_SECONDS);
+        following ? time - tracker->search_time >= RIVAL_SECONDS
+                  : is_due(tracker, tracker->search_time, time, SEARCH_SECONDS, RESTING_SECONDS);
+    const double wide_seconds =
+        time - tracker->seen_time < LOST_SECONDS ? WIDE_SECONDS : IDLE_WIDE_SECONDS;
     if (ordinary) {
         tracker->search_time = time;
         run_passes(tracker, gray, SEARCH_UPRIGHT, SEARCH_UPRIGHT, 0, findings);
@@ -128,8 +156,7 @@ static int search_when_due(faceaa_tracker *tracker, const faceaa_image *gray, do
         /* Before settling on this face, make sure that no larger one is in front of it. */
         run_passes(tracker, gray, SEARCH_SHADOWS, SEARCH_PROBES,
                    TAKEOVER_SIZE * faceaa_estimate_side(findings->faces), findings);
-    } else if (time - tracker->wide_time >=
-               (time - tracker->seen_time < 2 ? WIDE_SECONDS : IDLE_WIDE_SECONDS)) {
+    } else if (is_due(tracker, tracker->wide_time, time, wide_seconds, RESTING_WIDE_SECONDS)) {
         run_passes(tracker, gray, SEARCH_SHADOWS, SEARCH_PROBES, 0, findings);
         if (!findings->count) run_passes(tracker, gray, SEARCH_SMALL, SEARCH_SMALL, 0, findings);
     } else {
@@ -172,9 +199,13 @@ static float level_of(const faceaa_image *gray) {
     int sum = 0;
     for (int y = 1; y < 2 * SIDE; y += 2)
         for (int x = 1; x < 2 * SIDE; x += 2)
-            sum += gray->pixels[y * gray->height / (2 * SIDE) * gray->stride +
-                                x * gray->width / (2 * SIDE)];
+            sum +=
+                faceaa_luma_at(gray, x * gray->width / (2 * SIDE), y * gray->height / (2 * SIDE));
     return (float)sum;
+}
+
+static faceaa_image view_of(const faceaa_image *image) {
+    return image ? faceaa_luma_view(*image) : (faceaa_image){0};
 }
 
 static faceaa_status begin_frame(faceaa_tracker *tracker, const faceaa_image *gray,
@@ -187,8 +218,9 @@ static faceaa_status begin_frame(faceaa_tracker *tracker, const faceaa_image *gr
     return faceaa_search_prepare(&tracker->search, gray);
 }
 
-faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image *gray, double time,
+faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image *image, double time,
                                     faceaa_sighting *sighting) {
+    const faceaa_image view = view_of(image), *gray = &view;
     const faceaa_status status = begin_frame(tracker, gray, sighting);
     if (status) return status;
     if (!isfinite(time)) time = 0;
@@ -198,7 +230,7 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
     tracker->frame_time = time;
 
     faceaa_findings findings;
-    findings.count = 0;
+    findings.count = findings.near_misses = 0;
     const float still = tracker->following ? stillness(tracker, gray, time) : 0;
     if (still) {
         findings.faces[0] = tracker->estimate;
@@ -224,10 +256,16 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
         const float level = level_of(gray);
         if (tracker->level < BLACKOUT_SHARE * level) tracker->search_time = -INFINITY;
         tracker->level = level;
+        if (time - tracker->glance_time >= GLANCE_SECONDS) {
+            tracker->glance_time = time;
+            if (faceaa_scene_has_changed(&tracker->scene, &tracker->search, gray))
+                tracker->change_time = time, tracker->is_doubted = 0;
+        }
     }
 
     const int kept = findings.count, searched = search_when_due(tracker, gray, time, &findings);
     tracker->following = findings.count > 0;
+    tracker->is_doubted |= findings.near_misses > 0;
     if (!tracker->following) return FACEAA_OK;
     int chosen = 0;
     float size_to_beat = faceaa_estimate_side(findings.faces) * (kept ? TAKEOVER_SIZE : 1);
@@ -256,13 +294,14 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray,
+faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *image,
                                   faceaa_sighting *sighting) {
+    const faceaa_image view = view_of(image), *gray = &view;
     const faceaa_status status = begin_frame(tracker, gray, sighting);
     if (status) return status;
     faceaa_tracker_reset(tracker);
     faceaa_findings findings;
-    findings.count = 0;
+    findings.count = findings.near_misses = 0;
     search_when_due(tracker, gray, 0, &findings);
     faceaa_tracker_reset(tracker);
     if (!findings.count) return FACEAA_OK;

@@ -1,5 +1,7 @@
 #include "kernels/lbp.h"
 
+#include "base/luma.h"
+
 static void lbp_compare_pixels(const uint8_t *centre, const uint8_t *const neighbours[4], int count,
                                int keep, uint8_t *codes) {
     const uint8_t *const at[4] = {neighbours[0], neighbours[1], neighbours[2], neighbours[3]};
@@ -77,10 +79,15 @@ static void lbp_blend(const uint8_t *near, const uint8_t *far, float fraction, i
     }
 }
 
+VECTOR_INLINE uint16_t lbp_luma_pair(const uint8_t *bgr) {
+    return (uint16_t)(faceaa_luma_of(bgr) | faceaa_luma_of(bgr + 3) << 8);
+}
+
 /* With the corners aligned every weight is a whole number of 63rds, so sums are exact. No quotient
  * by 63 * 63 lies nearer to a half than 1e-4, which float32 resolves. */
 static void lbp_crop(const faceaa_image *gray, faceaa_box box, uint8_t *crop) {
     enum { SIDE = FACEAA_LBP_CROP_SIDE, STEPS = SIDE - 1 };
+    const int is_view = faceaa_is_luma_view(gray);
     int32_t columns[SIDE], across[SIDE];
     uint16_t upper[SIDE], lower[SIDE];
     for (int x = 0; x < SIDE; x++) {
@@ -91,11 +98,19 @@ static void lbp_crop(const faceaa_image *gray, faceaa_box box, uint8_t *crop) {
     for (int y = 0; y < SIDE; y++, crop += SIDE) {
         const int position = y * (box.height - 1), row = min_int(position / STEPS, box.height - 2);
         const vi32 down = vi32_splat((position - row * STEPS) * 0xffff + STEPS);
-        const uint8_t *top = gray->pixels + (box.y + row) * gray->stride + box.x;
+        const uint8_t *top =
+            gray->pixels + (box.y + row) * gray->stride + box.x * (is_view ? 3 : 1);
         const uint8_t *bottom = top + gray->stride;
-        for (int x = 0; x < SIDE; x++) {
-            memcpy(upper + x, top + columns[x], 2);
-            memcpy(lower + x, bottom + columns[x], 2);
+        if (is_view) {
+            for (int x = 0; x < SIDE; x++) {
+                upper[x] = lbp_luma_pair(top + 3 * columns[x]);
+                lower[x] = lbp_luma_pair(bottom + 3 * columns[x]);
+            }
+        } else {
+            for (int x = 0; x < SIDE; x++) {
+                memcpy(upper + x, top + columns[x], 2);
+                memcpy(lower + x, bottom + columns[x], 2);
+            }
         }
         for (int x = 0; x < SIDE; x += LANES_32) {
             const vi32 both =

@@ -1,17 +1,73 @@
 #include "kernels/patch.h"
 
-VECTOR_INLINE void patch_sum_rows(const uint8_t *top, ptrdiff_t step, int rows, int count,
+#include "kernels/luma.h"
+#include "vector/bytes.h"
+
+/* The source rows that stand for one row of cells. */
+typedef struct {
+    const uint8_t *top;
+    ptrdiff_t step;  /* bytes from one row to the next */
+    ptrdiff_t ahead; /* to the rows of later cells, which the processor does not foresee */
+} patch_rows;
+
+/* LANES_16 values from `x` on, summed over the rows. */
+VECTOR_INLINE vu16 patch_sum_at(patch_rows from, int rows, int is_view, int x) {
+    vu16 sum = {0};
+    for (int row = 0; row < rows; row++) {
+        const uint8_t *at = from.top + row * from.step + (is_view ? 3 * x : x);
+        fetch_line_ahead(at + from.ahead);
+        if (is_view && 3 * LANES_16 > FACEAA_ALIGNMENT)
+            fetch_line_ahead(at + from.ahead + FACEAA_ALIGNMENT);
+        sum += is_view ? vu16_load_luma(at) : vu16_load_u8(at);
+    }
+    return sum;
+}
+
+VECTOR_INLINE void patch_sum_rows(patch_rows from, int rows, int is_view, int count,
                                   uint16_t *sums) {
+    const int last = count - LANES_16 - (is_view ? LUMA_OVERREAD : 0);
     int x = 0;
-    for (; x + LANES_16 <= count; x += LANES_16) {
-        vu16 sum = vu16_load_u8(top + x);
-        for (int row = 1; row < rows; row++) sum += vu16_load_u8(top + row * step + x);
-        vu16_store(sums + x, sum);
+    if (last >= 0) {
+        for (; x < last; x += LANES_16) vu16_store(sums + x, patch_sum_at(from, rows, is_view, x));
+        vu16_store(sums + last, patch_sum_at(from, rows, is_view, last));
+        x = last + LANES_16;
     }
     for (; x < count; x++) {
         sums[x] = 0;
-        for (int row = 0; row < rows; row++) sums[x] += top[row * step + x];
+        for (int row = 0; row < rows; row++) {
+            const uint8_t *pixels = from.top + row * from.step;
+            sums[x] += is_view ? faceaa_luma_of(pixels + 3 * x) : pixels[x];
+        }
     }
+}
+
+/* The sums of grey rows and the first halving in one pass, for `count` of LANES_8 or more. */
+VECTOR_INLINE void patch_sum_pairs(patch_rows from, int rows, int count, uint16_t *sums) {
+    for (int next = 0; next < count; next += LANES_8) {
+        const int x = min_int(next, count - LANES_8);
+        vu16 sum = {0};
+        for (int row = 0; row < rows; row++) {
+            const uint8_t *at = from.top + row * from.step + x;
+            fetch_line_ahead(at + from.ahead);
+            const vu8 pixels = vu8_load(at);
+            sum += (vu16)(vu8_even(pixels) + vu8_odd(pixels));
+        }
+        vu16_store(sums + x / 2, sum);
+    }
+}
+
+/* Sums `count` values over the rows. Returns how many times it has halved them as well. */
+VECTOR_INLINE int patch_sum(const faceaa_image *image, patch_rows from, int rows, int count,
+                            uint16_t *sums) {
+    if (faceaa_is_luma_view(image)) {
+        patch_sum_rows(from, rows, 1, count, sums);
+    } else if (LANES_8 > 1 && rows > 1 && image->channels == 1 && count >= LANES_8) {
+        patch_sum_pairs(from, rows, count, sums);
+        return 1;
+    } else {
+        patch_sum_rows(from, rows, 0, count, sums);
+    }
+    return 0;
 }
 
 /* Adds neighbouring pixels in place, leaving `count` values. */
@@ -33,22 +89,25 @@ static void patch_reduce(const faceaa_image *image, int halvings, faceaa_box cel
                          uint8_t *reduced, ptrdiff_t stride, uint16_t *sums) {
     /* Four rows of a block, evenly spread, stand for all of them. */
     const int row_bits = min_int(halvings, 2), skip = 1 << (halvings - row_bits);
-    const int count = cells.width * image->channels, shift = halvings + row_bits;
+    const int is_view = faceaa_is_luma_view(image), channels = is_view ? 1 : image->channels;
+    const int count = cells.width * channels, shift = halvings + row_bits;
+    const int cells_ahead = 8 >> row_bits;
     for (int y = 0; y < cells.height; y++, reduced += stride) {
-        const uint8_t *top = image->pixels +
-                             (((cells.y + y) << halvings) + skip / 2) * image->stride +
-                             (cells.x << halvings) * image->channels;
-        if (!halvings) {
-            memcpy(reduced, top, (size_t)count);
+        const patch_rows from = {
+            image->pixels + (((cells.y + y) << halvings) + skip / 2) * image->stride +
+                (cells.x << halvings) * (is_view ? 3 : channels),
+            skip * image->stride,
+            (min_int(cells_ahead, cells.height - 1 - y) << halvings) * image->stride};
+        if (!halvings && !is_view) {
+            memcpy(reduced, from.top, (size_t)count);
             continue;
         }
-        if (row_bits == 1)
-            patch_sum_rows(top, image->stride, 2, count << halvings, sums);
-        else
-            patch_sum_rows(top, skip * image->stride, 4, count << halvings, sums);
-        for (int left = halvings - 1; left >= 0; left--)
-            patch_halve(sums, count << left, image->channels);
-        const vu16 half = vu16_splat((uint16_t)(1 << (shift - 1)));
+        const int done = row_bits == 0   ? patch_sum(image, from, 1, count, sums)
+                         : row_bits == 1 ? patch_sum(image, from, 2, count << 1, sums)
+                                         : patch_sum(image, from, 4, count << halvings, sums);
+        for (int left = halvings - done - 1; left >= 0; left--)
+            patch_halve(sums, count << left, channels);
+        const vu16 half = vu16_splat((uint16_t)((1 << shift) / 2));
         for (int x = 0; x < count; x += LANES_16)
             vu16_store_u8(reduced + x, (vu16)(vu16_load(sums + x) + half) >> shift);
     }

@@ -1,6 +1,6 @@
 #include "kernels/upright.h"
+#include "kernels/luma.h"
 #include "vector/bytes.h"
-#include "vector/granules.h"
 
 /* A tile is a cache line high, so that each of its columns fills one line of the output. */
 enum { UPRIGHT_TILE_HEIGHT = 64, UPRIGHT_TILE_WIDTH = 256, UPRIGHT_RUN = 2048 };
@@ -103,38 +103,16 @@ static void upright_transpose(const faceaa_luma_plane *plane, uint8_t *out, ptrd
 }
 
 static void upright_luma(const uint8_t *restrict bgr, ptrdiff_t count, uint8_t *restrict out) {
-    enum {
-        BLUE = 3735,
-        GREEN = 19235,
-        RED = 9798,
-        BITS = 15,
-        HALF = 1 << (BITS - 1)
-    }; /* BT.601, as OpenCV rounds it */
     ptrdiff_t x = 0;
-#if VECTOR_PICKS_BYTES
-    /* A granule takes four pixels, and reads into the two after them. */
-    const vi32 first = (vi32_lane_numbers() & 3) * 3;
-    const vu8 blue_green = (vu8)((vu32)(first * 0x10001) + 0x80018000u),
-              red = (vu8)((vu32)first + 0x80808002u);
-    for (; x + LANES_16 + 2 <= count; x += LANES_16) {
-        vi32 sums[HALVES];
-        for (int half = 0; half < HALVES; half++) {
-            const void *from[GRANULES];
-            for (int i = 0; i < GRANULES; i++) from[i] = bgr + 3 * (x + 8 * i + 4 * half);
-            const vu8 bytes = (vu8)vu16_load_granules(from);
-            sums[half] =
-                (vi32_dot_pairs((vi32)vu8_pick(bytes, blue_green), vi32_splat(GREEN << 16 | BLUE)) +
-                 vi32_dot_pairs((vi32)vu8_pick(bytes, red), vi32_splat(RED)) + HALF) >>
-                BITS;
-        }
+    for (; x + LANES_16 + LUMA_OVERREAD <= count; x += LANES_16) {
         fetch_line_ahead(bgr + 3 * (x + 512 < count ? x + 512 : x));
-        vu16_store_u8(out + x, (vu16)vi16_join_halves(sums[0], sums[1]));
+        vu16_store_u8(out + x, vu16_load_luma(bgr + 3 * x));
     }
-#endif
-    for (; x < count; x++)
-        out[x] =
-            (uint8_t)((BLUE * bgr[3 * x] + GREEN * bgr[3 * x + 1] + RED * bgr[3 * x + 2] + HALF) >>
-                      BITS);
+    if (x) { /* one more vector steps back over pixels that are done */
+        x = count - LUMA_OVERREAD;
+        vu16_store_u8(out + x - LANES_16, vu16_load_luma(bgr + 3 * (x - LANES_16)));
+    }
+    for (; x < count; x++) out[x] = faceaa_luma_of(bgr + 3 * x);
 }
 
 FACEAA_DEFINE_KERNELS(upright) = {upright_copy, upright_transpose, upright_luma};

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/luma.h"
 #include "base/pack.h"
 
 #define SPOOF_VERSION 1
@@ -153,8 +154,7 @@ static faceaa_status keep_region(faceaa_spoof *check, const faceaa_image *gray, 
     faceaa_lbp_fit_box(&box, gray->width, gray->height);
     uint8_t *pixels = check->region_memory + check->taken * check->region_bytes;
     for (int y = 0; y < box.height; y++)
-        memcpy(pixels + y * box.width, gray->pixels + (box.y + y) * gray->stride + box.x,
-               (size_t)box.width);
+        faceaa_luma_copy(gray, box.x, box.y + y, box.width, pixels + y * box.width);
     check->regions[check->taken] = (kept_region){box, pixels};
     return FACEAA_OK;
 }

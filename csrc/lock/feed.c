@@ -1,23 +1,28 @@
 #include "lock/feed.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "base/luma.h"
 
 /* A checksum of a few rows. Sensor noise changes it; a dead camera does not. */
 static uint32_t digest_of(const faceaa_image *gray) {
-    enum { ROWS = 24 };
-    const uint64_t golden_ratio =
-        0x9E3779B97F4A7C15u; /* a product with it mixes the bits upwards */
-    uint64_t digest = 0;
+    enum { ROWS = 24, RUN = 2048 };
+    /* A product with it mixes the bits upwards. */
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15u;
+    const int width = gray->width / 8 * 8;
+    uint64_t digest = 0, words[RUN / 8];
+    int rows[ROWS];
+    for (int row = 0; row < ROWS; row++) rows[row] = (2 * row + 1) * gray->height / (2 * ROWS);
     for (int row = 0; row < ROWS; row++) {
-        const uint8_t *pixels =
-            gray->pixels + (2 * row + 1) * gray->height / (2 * ROWS) * gray->stride;
         uint64_t sum = 0, sum_of_sums = 0;
-        for (int x = 0; x + 8 <= gray->width; x += 8) {
-            uint64_t word;
-            memcpy(&word, pixels + x, sizeof word);
-            sum += word;
-            sum_of_sums += sum;
+        if (row + 2 < ROWS) faceaa_luma_fetch_row(gray, rows[row + 2]);
+        for (int x = 0; x < width; x += RUN) {
+            const int count = min_int(RUN, width - x);
+            faceaa_luma_copy(gray, x, rows[row], count, (uint8_t *)words);
+            for (int word = 0; word < count / 8; word++) {
+                sum += words[word];
+                sum_of_sums += sum;
+            }
         }
         digest = (digest ^ digest >> 32 ^ sum) * golden_ratio;
         digest = (digest ^ digest >> 32 ^ sum_of_sums) * golden_ratio;

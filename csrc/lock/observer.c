@@ -4,9 +4,17 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/luma.h"
 #include "lock/quality.h"
 #include "lock/schedule.h"
 #include "owner/template.h"
+
+faceaa_status faceaa_picture_prepare(faceaa_picture_at_hand *picture) {
+    faceaa_frame *frame = &picture->frame;
+    if (frame->gray.pixels && frame->gray.channels != 1) return FACEAA_ERROR_ARGUMENT;
+    if (!frame->gray.pixels) frame->gray = faceaa_luma_view(frame->color);
+    return faceaa_check_frame(frame);
+}
 
 faceaa_status faceaa_observer_open(faceaa_observer *observer, const faceaa_models *models,
                                    const faceaa_session_settings *settings,
@@ -25,6 +33,7 @@ void faceaa_observer_close(faceaa_observer *observer) {
     faceaa_tracker_free(observer->tracker);
     faceaa_life_free(observer->life);
     free(observer->scratch);
+    free(observer->whole_luma);
 }
 
 void faceaa_observer_reset(faceaa_observer *observer) {
@@ -92,13 +101,36 @@ static faceaa_status check_spoof(faceaa_observer *observer, const faceaa_image *
     return status;
 }
 
+/* Converts what the describer and the screen check will read, and nothing sooner has needed. */
+static faceaa_status complete(faceaa_observer *observer, faceaa_picture_at_hand *picture) {
+    faceaa_frame *frame = &picture->frame;
+    const faceaa_color_maker maker = picture->color_maker;
+    if (maker.make && (observer->describer.wants_color || observer->screen.run)) {
+        faceaa_status status = maker.make(maker.context, &frame->color);
+        if (!status) status = faceaa_check_frame(frame);
+        return status;
+    }
+    if (!faceaa_is_luma_view(&frame->gray) || observer->describer.samples_patches) return FACEAA_OK;
+    const size_t bytes = (size_t)frame->gray.width * frame->gray.height;
+    if (bytes > observer->whole_luma_bytes) {
+        free(observer->whole_luma);
+        observer->whole_luma = malloc(bytes);
+        observer->whole_luma_bytes = observer->whole_luma ? bytes : 0;
+        if (!observer->whole_luma) return FACEAA_ERROR_MEMORY;
+    }
+    return faceaa_luma(&frame->color, observer->whole_luma, bytes, &frame->gray);
+}
+
 /* The screen check reads every face that is described, so none is verified behind its back. */
-static faceaa_status describe(faceaa_observer *observer, const faceaa_frame *frame,
+static faceaa_status describe(faceaa_observer *observer, faceaa_picture_at_hand *picture,
                               faceaa_observation *seen, const float **vector) {
     const faceaa_describer *describer = &observer->describer;
+    const faceaa_frame *frame = &picture->frame;
     float clarity = 1;
-    faceaa_status status = describer->describe(describer->model, frame, &observer->sighting.face,
-                                               observer->scratch, observer->vector, &clarity);
+    faceaa_status status = complete(observer, picture);
+    if (!status)
+        status = describer->describe(describer->model, frame, &observer->sighting.face,
+                                     observer->scratch, observer->vector, &clarity);
     if (!status && observer->screen.run)
         status = faceaa_screen_read(&observer->screen, &frame->color, observer->sighting.face.box,
                                     &observer->screen_scratch, &seen->screen);
@@ -111,9 +143,10 @@ static faceaa_status describe(faceaa_observer *observer, const faceaa_frame *fra
     return FACEAA_OK;
 }
 
-faceaa_status faceaa_observer_inspect(faceaa_observer *observer, const faceaa_frame *frame,
+faceaa_status faceaa_observer_inspect(faceaa_observer *observer, faceaa_picture_at_hand *picture,
                                       const faceaa_rule *rule, faceaa_observation *seen,
                                       const float **vector) {
+    const faceaa_frame *frame = &picture->frame;
     *vector = NULL;
     faceaa_status status = track(observer, &frame->gray, seen);
     if (seen->view != VIEW_NOTHING) status = check_spoof(observer, &frame->gray, seen);
@@ -129,5 +162,5 @@ faceaa_status faceaa_observer_inspect(faceaa_observer *observer, const faceaa_fr
     if (!faceaa_observer_may_describe(observer, seen->time)) return FACEAA_OK;
     observer->turn_time = seen->time;
     if (rule && !faceaa_schedule_wants_check(rule, seen)) return FACEAA_OK;
-    return describe(observer, frame, seen, vector);
+    return describe(observer, picture, seen, vector);
 }

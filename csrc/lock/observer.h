@@ -5,6 +5,15 @@
 #include "lock/feed.h"
 #include "lock/rule.h"
 
+/* A frame, whose luma may be a view of its colour, and whose colour may be yet to be made. */
+typedef struct {
+    faceaa_frame frame;
+    faceaa_color_maker color_maker; /* `make` is NULL where there is no more to be had */
+} faceaa_picture_at_hand;
+
+/* Fills in the luma of a frame that has colour alone, and checks the frame. */
+faceaa_status faceaa_picture_prepare(faceaa_picture_at_hand *picture);
+
 typedef struct {
     faceaa_describer describer;
     faceaa_session_settings settings;
@@ -14,6 +23,8 @@ typedef struct {
     faceaa_screen screen; /* `run` is NULL where there is no screen check */
     faceaa_screen_scratch screen_scratch;
     void *scratch;
+    uint8_t *whole_luma; /* of a BGR frame, for a describer that cannot read a view */
+    size_t whole_luma_bytes;
     faceaa_frame_memory memory;
     faceaa_feed feed;
     /* The describer gets a turn once in each of its intervals, whether or not the schedule uses it.
@@ -38,7 +49,7 @@ faceaa_observation faceaa_observer_receive(faceaa_observer *observer, const face
 int faceaa_observer_may_describe(const faceaa_observer *observer, double time);
 /* Completes the observation of a fresh frame, looking for what the schedule of `rule` wants; for
  * everything, if that is NULL. `*vector` is NULL unless the face was described. */
-faceaa_status faceaa_observer_inspect(faceaa_observer *observer, const faceaa_frame *frame,
+faceaa_status faceaa_observer_inspect(faceaa_observer *observer, faceaa_picture_at_hand *picture,
                                       const faceaa_rule *rule, faceaa_observation *seen,
                                       const float **vector);
 

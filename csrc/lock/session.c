@@ -81,18 +81,19 @@ static void report_checks(const faceaa_observer *observer, faceaa_decision *deci
             fmin(decision->next_frame_time, faceaa_spoof_next_frame_time(observer->spoof));
 }
 
-faceaa_status faceaa_session_observe(faceaa_session *session, const faceaa_frame *frame,
+faceaa_status faceaa_session_observe(faceaa_session *session, faceaa_picture_at_hand *picture,
                                      double time, faceaa_decision *decision,
                                      faceaa_observation *seen, const float **vector) {
     faceaa_observer *observer = &session->observer;
     faceaa_judge *judge = &session->judge;
-    faceaa_status status = faceaa_check_frame(frame);
+    const faceaa_frame *frame = &picture->frame;
+    faceaa_status status = faceaa_picture_prepare(picture);
     *seen = faceaa_observer_receive(observer, status ? NULL : &frame->gray, time, judge->rule.now);
     *vector = NULL;
     faceaa_judge_advance(judge, seen->time);
     if (judge->rule.reason) seen->view = VIEW_NOTHING;
     if (seen->view == VIEW_EMPTY)
-        status = faceaa_observer_inspect(observer, frame, &judge->rule, seen, vector);
+        status = faceaa_observer_inspect(observer, picture, &judge->rule, seen, vector);
 
     const faceaa_sighting *sighting = &observer->sighting;
     const int slot = faceaa_judge_observe(judge, seen, *vector, decision);
@@ -106,11 +107,26 @@ faceaa_status faceaa_session_observe(faceaa_session *session, const faceaa_frame
     return status;
 }
 
-faceaa_status faceaa_session_update(faceaa_session *session, const faceaa_frame *frame, double time,
-                                    faceaa_decision *decision) {
+static faceaa_status update(faceaa_session *session, faceaa_picture_at_hand picture, double time,
+                            faceaa_decision *decision) {
     faceaa_observation seen;
     const float *vector;
-    return faceaa_session_observe(session, frame, time, decision, &seen, &vector);
+    return faceaa_session_observe(session, &picture, time, decision, &seen, &vector);
+}
+
+faceaa_status faceaa_session_update(faceaa_session *session, const faceaa_frame *frame, double time,
+                                    faceaa_decision *decision) {
+    faceaa_picture_at_hand picture = {0};
+    if (frame) picture.frame = *frame;
+    return update(session, picture, time, decision);
+}
+
+faceaa_status faceaa_session_update_lazily(faceaa_session *session, const faceaa_image *gray,
+                                           faceaa_color_maker color, double time,
+                                           faceaa_decision *decision) {
+    faceaa_picture_at_hand picture = {.color_maker = color};
+    if (gray) picture.frame.gray = *gray;
+    return update(session, picture, time, decision);
 }
 
 void faceaa_session_tick(faceaa_session *session, double time, faceaa_decision *decision) {

@@ -16,7 +16,7 @@ struct faceaa_session {
 
 /* faceaa_session_update, which also gives what it observed. The judge is left alone while a
  * plugged-in model runs, so that model may call faceaa_session_tick. */
-faceaa_status faceaa_session_observe(faceaa_session *session, const faceaa_frame *frame,
+faceaa_status faceaa_session_observe(faceaa_session *session, faceaa_picture_at_hand *picture,
                                      double time, faceaa_decision *decision,
                                      faceaa_observation *seen, const float **vector);
 

@@ -3,6 +3,14 @@
 #ifndef FACEAA_PAIR_SUMS_H
 #define FACEAA_PAIR_SUMS_H
 
+VECTOR_INLINE vi32 vi32_add_dot_pairs(vi32 sums, vi32 a, vi32 b) {
+#if FACEAA_AVX512
+    return (vi32)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+#else
+    return sums + vi32_dot_pairs(a, b);
+#endif
+}
+
 #if FACEAA_NEON
 typedef struct {
     int32x4_t low, high;
@@ -16,7 +24,7 @@ VECTOR_INLINE vi32 pair_sums_total(pair_sums sums) { return (vi32)vpaddq_s32(sum
 #else
 typedef vi32 pair_sums;
 VECTOR_INLINE pair_sums pair_sums_add(pair_sums sums, vi32 a, vi32 b) {
-    return sums + vi32_dot_pairs(a, b);
+    return vi32_add_dot_pairs(sums, a, b);
 }
 VECTOR_INLINE vi32 pair_sums_total(pair_sums sums) { return sums; }
 #endif

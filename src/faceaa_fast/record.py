@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.images import as_color, as_gray
+from faceaa_fast._base.images import at_hand, color_maker
 from faceaa_fast.decision import VERDICT, Decision, decision_from
 from faceaa_fast.face.features import BUILTIN, Features, describer, models
 from faceaa_fast.face.tracker import frame_time
@@ -210,8 +210,7 @@ def observe(
     values = []
     for frame in frames:
         image, time = frame if isinstance(frame, tuple) else (frame, frame_time(frame, None))
-        color = as_color(image) if observer.wants_color(time) else None
-        values.append(observer.observe(as_gray(image), color, time))
+        values.append(observer.observe(at_hand(image), color_maker(image), time))
     return Record.of(values, features)
 
 

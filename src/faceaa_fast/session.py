@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import InputError
-from faceaa_fast._base.images import as_color, as_gray
+from faceaa_fast._base.images import at_hand, color_maker
 from faceaa_fast.decision import Decision, decision_from
 from faceaa_fast.face.features import Features, models
 from faceaa_fast.face.tracker import frame_time
@@ -117,7 +117,7 @@ class Session:
         Parameters
         ----------
         image : ndarray of uint8, shape (h, w) or (h, w, 3), or Frame
-            Grey or BGR, and upright.
+            Grey or BGR, and upright. BGR is converted only where it is read.
         time : float, optional
             When it was taken, in seconds. A Frame has its own.
 
@@ -125,10 +125,9 @@ class Session:
         -------
         Decision
         """
-        gray, time = as_gray(image), frame_time(image, time)
+        pixels, time = at_hand(image), frame_time(image, time)
         with self._turn():
-            color = as_color(image) if self._core.wants_color(time) else None
-            return decision_from(self._core.update(gray, color, time))
+            return decision_from(self._core.update(pixels, color_maker(image), time))
 
     def tick(self, time: float) -> Decision:
         """Lets time pass with no frame. Call it from a timer, so that a hung camera locks.

@@ -41,7 +41,8 @@ typedef struct {
     int32_t channels; /* 1 for full-range luma, 3 for BGR */
 } faceaa_image;
 
-/* An upright frame. color.pixels is NULL where there is none; otherwise the sizes agree. */
+/* An upright frame. color.pixels is NULL where there is none; otherwise the sizes agree. A session
+ * also takes colour alone, with gray.pixels NULL, and works out the luma only where it looks. */
 typedef struct {
     faceaa_image gray, color;
 } faceaa_frame;
@@ -115,6 +116,9 @@ typedef struct {
     faceaa_calibration calibration; /* of the dot product of two single photos */
     const float *cohort;            /* cohort_count vectors of other people, or NULL */
     int32_t cohort_count;
+    /* The core's own describers set this if they read luma only by sampling patches. Any other
+     * leaves it 0, and a session then converts a BGR frame whole for it. */
+    int32_t samples_patches;
 } faceaa_describer;
 
 #endif

@@ -83,6 +83,18 @@ void faceaa_session_free(faceaa_session *session);
  * passes, and `decision` is filled all the same. */
 faceaa_status faceaa_session_update(faceaa_session *session, const faceaa_frame *frame, double time,
                                     faceaa_decision *decision);
+
+/* Makes the BGR picture of the frame at hand, which must last until the update returns. */
+typedef struct {
+    faceaa_status (*make)(void *context, faceaa_image *color);
+    void *context;
+} faceaa_color_maker;
+/* The same, for a host that has luma and would have to convert for colour. It is asked only if the
+ * screen check or a colour describer is about to look: twice a second, with the owner in view. */
+faceaa_status faceaa_session_update_lazily(faceaa_session *session, const faceaa_image *gray,
+                                           faceaa_color_maker color, double time,
+                                           faceaa_decision *decision);
+
 /* Time has passed with no frame. Call it from a timer, so that a hung camera locks. */
 void faceaa_session_tick(faceaa_session *session, double time, faceaa_decision *decision);
 /* The host has unlocked again. The clocks start anew at the next update or tick. */

@@ -41,11 +41,12 @@ faceaa_status faceaa_tracker_create(const faceaa_cascade *cascade,
 void faceaa_tracker_free(faceaa_tracker *tracker);
 void faceaa_tracker_reset(faceaa_tracker *tracker);
 
-/* Follows the largest face. Allocates only when the frame's size changes. */
-faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image *gray, double time,
+/* Follows the largest face. Allocates only when the frame's size changes. Here and in a photo, the
+ * image may be BGR: its luma is then worked out only where the tracker looks. */
+faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image *image, double time,
                                     faceaa_sighting *sighting);
 /* The main face of a photo, which is large and central. Resets the tracker. */
-faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *gray,
+faceaa_status faceaa_tracker_find(faceaa_tracker *tracker, const faceaa_image *image,
                                   faceaa_sighting *sighting);
 /* The landmarks of the face in a box that some detector gave. The face keeps that box. */
 faceaa_status faceaa_face_in_box(const faceaa_landmarker *landmarker, const faceaa_image *gray,

@@ -1,5 +1,7 @@
 """Turns what callers pass as an image into the arrays that the C core reads."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,3 +53,15 @@ def as_color(image: Any) -> Pixels | None:
         return None
     pixels = as_pixels(getattr(image, "color", image))
     return pixels if pixels.ndim == 3 else None
+
+
+def at_hand(image: Any) -> Pixels:
+    """The grey or BGR pixels of an array or a Frame, whichever need less converting."""
+    if type(image) is not np.ndarray:
+        image = image.color if getattr(image, "is_bgr", False) else getattr(image, "gray", image)
+    return as_pixels(image)
+
+
+def color_maker(image: Any) -> Callable[[], Pixels | None] | None:
+    """Makes a Frame's colour if it is called. An array has only what is at hand."""
+    return None if isinstance(image, np.ndarray) else partial(as_color, image)

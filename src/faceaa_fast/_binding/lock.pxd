@@ -66,6 +66,14 @@ cdef extern from "lock/session.h" nogil:
         faceaa_gallery gallery
         faceaa_rule rule
 
+    ctypedef struct faceaa_color_maker:
+        faceaa_status (*make)(void *, faceaa_image *) noexcept nogil
+        void *context
+
+    ctypedef struct faceaa_picture_at_hand:
+        faceaa_frame frame
+        faceaa_color_maker color_maker
+
     ctypedef struct faceaa_observer:
         pass
 
@@ -87,9 +95,9 @@ cdef extern from "lock/session.h" nogil:
     void faceaa_observer_reset(faceaa_observer *)
     faceaa_observation faceaa_observer_receive(faceaa_observer *, const faceaa_image *, double,
                                                double)
-    int faceaa_observer_may_describe(const faceaa_observer *, double)
-    faceaa_status faceaa_observer_inspect(faceaa_observer *, const faceaa_frame *,
+    faceaa_status faceaa_picture_prepare(faceaa_picture_at_hand *)
+    faceaa_status faceaa_observer_inspect(faceaa_observer *, faceaa_picture_at_hand *,
                                           const faceaa_rule *, faceaa_observation *, const float **)
 
-    faceaa_status faceaa_session_observe(faceaa_session *, const faceaa_frame *, double,
+    faceaa_status faceaa_session_observe(faceaa_session *, faceaa_picture_at_hand *, double,
                                          faceaa_decision *, faceaa_observation *, const float **)

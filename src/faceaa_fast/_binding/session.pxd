@@ -85,6 +85,5 @@ cdef extern from "faceaa.h" nogil:
     void faceaa_session_tick(faceaa_session *, double, faceaa_decision *)
     void faceaa_session_reset(faceaa_session *)
     void faceaa_session_reset_vouched(faceaa_session *)
-    int faceaa_session_wants_color(const faceaa_session *, double)
     faceaa_status faceaa_session_learned_template_of(const faceaa_session *, int32_t,
                                                      faceaa_template **)

@@ -67,6 +67,42 @@ cdef tuple observation_values(const faceaa_observation *seen, const float *vecto
     )
 
 
+cdef class Picture:
+    """Grey or BGR pixels for one update. `make_color` gives the BGR of grey ones when asked."""
+
+    cdef faceaa_picture_at_hand at_hand
+    cdef object pixels, make_color, color, failure
+
+    def __cinit__(self, pixels, make_color):
+        cdef faceaa_image image = borrow_image(pixels, 0)
+        self.pixels, self.make_color = pixels, make_color
+        if image.channels == 3:
+            self.at_hand.frame.color = image
+            return
+        self.at_hand.frame.gray = image
+        if make_color is not None:
+            self.at_hand.color_maker.make = make_picture_color
+            self.at_hand.color_maker.context = <void *>self
+
+    cdef int raise_failure(self) except -1:
+        failure, self.failure = self.failure, None
+        if failure is not None:
+            raise failure
+        return 0
+
+
+cdef faceaa_status make_picture_color(void *context, faceaa_image *color) noexcept nogil:
+    with gil:
+        try:
+            (<Picture>context).color = (<Picture>context).make_color()
+            if (<Picture>context).color is not None:
+                color[0] = borrow_image((<Picture>context).color, 3)
+            return FACEAA_OK
+        except BaseException as error:
+            (<Picture>context).failure = error
+            return FACEAA_ERROR_CALLBACK
+
+
 cdef class Session:
     """Not for two threads at once; faceaa_fast.Session holds the lock.
 
@@ -111,11 +147,8 @@ cdef class Session:
     def __dealloc__(self):
         faceaa_session_free(self.session)
 
-    def wants_color(self, double time):
-        return bool(faceaa_session_wants_color(self.session, time))
-
-    def update(self, gray, color, double time):
-        cdef faceaa_frame frame = borrow_frame(gray, color)
+    def update(self, pixels, make_color, double time):
+        cdef Picture picture = Picture(pixels, make_color)
         cdef faceaa_decision decision
         cdef faceaa_observation seen
         cdef const float *vector
@@ -124,7 +157,9 @@ cdef class Session:
             return self.tick(time)
         self.busy = True
         with nogil:
-            status = faceaa_session_observe(self.session, &frame, time, &decision, &seen, &vector)
+            status = faceaa_session_observe(
+                self.session, &picture.at_hand, time, &decision, &seen, &vector
+            )
         self.busy = False
         if self.observations is not None:
             dimension = self.models.models.describer.dimension
@@ -132,6 +167,7 @@ cdef class Session:
         if self.deferred_reset is not None:
             self.reset(self.deferred_reset)
         if status != FACEAA_OK:
+            picture.raise_failure()
             if self.spoof is not None:
                 self.spoof.raise_failure()
             if self.screen is not None:
@@ -184,21 +220,19 @@ cdef class Observer:
             faceaa_observer_close(self.observer)
         free(self.observer)
 
-    def wants_color(self, double time):
-        return self.models.describer.wants_color and bool(
-            faceaa_observer_may_describe(self.observer, time)
-        )
-
-    def observe(self, gray, color, double time):
-        cdef faceaa_frame frame = borrow_frame(gray, color)
+    def observe(self, pixels, make_color, double time):
+        cdef Picture picture = Picture(pixels, make_color)
+        cdef faceaa_picture_at_hand *at_hand = &picture.at_hand
         cdef faceaa_observation seen
         cdef const float *vector = NULL
         cdef faceaa_status status = FACEAA_OK
+        check(faceaa_picture_prepare(at_hand))
         with nogil:
-            seen = faceaa_observer_receive(self.observer, &frame.gray, time, self.now)
+            seen = faceaa_observer_receive(self.observer, &at_hand.frame.gray, time, self.now)
             self.now = fmax(self.now, seen.time)
             if seen.view == VIEW_EMPTY:
-                status = faceaa_observer_inspect(self.observer, &frame, NULL, &seen, &vector)
+                status = faceaa_observer_inspect(self.observer, at_hand, NULL, &seen, &vector)
+        picture.raise_failure()
         self.models.describer.check_described(status)
         return observation_values(&seen, vector, self.models.models.describer.dimension)
 

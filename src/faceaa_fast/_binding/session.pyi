@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ VERIFYING_EVIDENCE: float
 EVEN_SCREEN_SCORE: float
 SETTINGS: list[tuple[str, Any, str]]
 
+ColorMaker = Callable[[], NDArray[np.uint8] | None]
+
 class Session:
     def __init__(
         self,
@@ -30,9 +33,8 @@ class Session:
     def busy(self) -> bool: ...
     @property
     def observations(self) -> list[tuple[Any, ...]] | None: ...
-    def wants_color(self, time: float) -> bool: ...
     def update(
-        self, gray: NDArray[np.uint8], color: NDArray[np.uint8] | None, time: float
+        self, pixels: NDArray[np.uint8], make_color: ColorMaker | None, time: float
     ) -> tuple[Any, ...]: ...
     def tick(self, time: float) -> tuple[Any, ...]: ...
     def reset(self, vouched: bool) -> None: ...
@@ -40,9 +42,8 @@ class Session:
 
 class Observer:
     def __init__(self, models: Models, settings: dict[str, Any]) -> None: ...
-    def wants_color(self, time: float) -> bool: ...
     def observe(
-        self, gray: NDArray[np.uint8], color: NDArray[np.uint8] | None, time: float
+        self, pixels: NDArray[np.uint8], make_color: ColorMaker | None, time: float
     ) -> tuple[Any, ...]: ...
 
 def enrolled_of(template: Template, models: Models) -> tuple[NDArray[np.float32], float]: ...

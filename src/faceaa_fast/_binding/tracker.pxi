@@ -63,9 +63,9 @@ cdef class Tracker:
     def __dealloc__(self):
         faceaa_tracker_free(self.tracker)
 
-    def update(self, gray, time):
-        """With no time, the image is a photo."""
-        cdef faceaa_image image = borrow_image(gray, 1)
+    def update(self, pixels, time):
+        """Grey or BGR pixels. With no time, they are a photo."""
+        cdef faceaa_image image = borrow_image(pixels, 0)
         cdef bint photo = time is None
         cdef double seconds = 0 if photo else time
         cdef faceaa_status status

@@ -8,7 +8,7 @@ from typing import Any
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError
 from faceaa_fast._base.files import StrPath
-from faceaa_fast._base.images import as_gray
+from faceaa_fast._base.images import as_gray, at_hand
 from faceaa_fast._core import Face
 from faceaa_fast.face.cascade import load_cascade
 from faceaa_fast.face.landmarks import landmarker
@@ -76,7 +76,7 @@ class FaceTracker:
         -------
         Face or None
         """
-        pixels, time = as_gray(gray), frame_time(gray, time)
+        pixels, time = at_hand(gray), frame_time(gray, time)
         with self._lock:
             return self._tracker.update(pixels, time)
 
@@ -95,7 +95,7 @@ class FaceTracker:
 def find_face(image: Any, min_window: float = DEFAULT_MIN_WINDOW) -> Face | None:
     """The main face of a photo: of those that the tracker's searches find, large and central."""
     tracker = _core.Tracker(load_cascade(), landmarker(), core_window(min_window))
-    return tracker.update(as_gray(image), None)
+    return tracker.update(at_hand(image), None)
 
 
 def face_in_box(image: Any, box: Iterable[int]) -> Face:

@@ -34,12 +34,13 @@ class Frame:
 
     _gray: Pixels | None = None
     _color: Pixels | None = None
+    is_bgr = False  # its colour came ready made, and `gray` is the luma of that
 
     def __init__(self, image: Any, time: float = 0.0, source: str = "") -> None:
         pixels = as_pixels(image)
         self.time, self.source, self.has_color = time, source, pixels.ndim == 3
         if self.has_color:
-            self._color = pixels
+            self._color, self.is_bgr = pixels, True
         else:
             self._gray = pixels
 

@@ -1,10 +1,13 @@
 #include "base/patch.h"
 
+#include "base/luma.h"
 #include "harness.h"
 
 FAMILY(patch, 40) {
-    const int channels = random_int(0, 1) ? 3 : 1, image_width = random_int(1, 260);
-    const faceaa_image image = random_image(image_width, random_int(1, 140), channels);
+    const int stored = random_int(0, 2) ? 3 : 1, channels = random_int(0, 1) ? stored : 1;
+    const int image_width = random_int(1, 260);
+    faceaa_image image = random_image(image_width, random_int(1, 140), stored);
+    if (channels == 1) image = faceaa_luma_view(image);
     const int width = random_int(1, 70), height = random_int(1, 40);
     const float reach = (float)(1 << random_int(0, 5));
     const float a = random_float(-reach, reach), b = random_float(-reach, reach);
