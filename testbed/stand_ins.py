@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from faceaa_fast import _core
 from faceaa_fast.embedders.catalogue import KNOWN
 from faceaa_fast.embedders.description import Calibration, pack, parse_description
+from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
 from faceaa_fast.face.tracker import find_face
 from testbed.samples import OWNER, gray, picture
 
@@ -56,16 +58,16 @@ def network(seed=0, dimension=128, gain=1.0):
     return model.SerializeToString()
 
 
-def screen_network():
+def screen_network(gain=1, biases=(0, 0, 0)):
     """For minifasnet. Its logits are the crop's mean blue, green and red: green passes for live."""
-    graph = helper.make_graph(
-        [helper.make_node("ReduceMean", ["crop"], ["logits"], axes=[2, 3], keepdims=0)],
-        "means",
-        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, 80, 80])],
-        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, [1, 3])],
-    )
-    opsets = [helper.make_opsetid("", 13)]
-    return helper.make_model(graph, ir_version=7, opset_imports=opsets).SerializeToString()
+    layers = [
+        FloatLayer(
+            np.tile(np.eye(3)[:, None, None], (1, side, side, 1)) / side**2, np.zeros(3), side
+        )
+        for side in (10, 8)
+    ]
+    layers[-1] = replace(layers[-1], biases=np.array(biases), weights=layers[-1].weights * gain)
+    return engine_pack(quantised(layers, 80, [Span(*np.full((3, 3), [[0], [255], [128]]))] * 2))
 
 
 def greened(color):

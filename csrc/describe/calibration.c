@@ -1,10 +1,11 @@
 #include "describe/calibration.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "describe/verifier.h"
 
-enum { MAX_COHORT = 4096, MAX_AXES = 256 };
+enum { MAX_AXES = 256 };
 /* In packs of version 1 a face counted for the owner from this evidence on, and not from 0. */
 #define NEUTRAL_EVIDENCE_OF_VERSION_1 2.5f
 
@@ -29,6 +30,45 @@ static int32_t read_rows(const faceaa_pack *pack, const char *name, size_t dimen
     return (int32_t)(count / dimension);
 }
 
+/* Packs of version 1 hold unit vectors of floats. */
+static const int8_t *cohort_of_version_1(const faceaa_pack *pack, size_t dimension,
+                                         faceaa_whitening *whitening, size_t *count) {
+    const float *rows;
+    const int32_t members = read_rows(pack, "cohort", dimension, MAX_COHORT, 0.99, 1.01, &rows);
+    if (members < 0) return NULL;
+    *count = (size_t)members * dimension;
+    int8_t *levels = whitening->own_cohort = malloc(*count + 1);
+    for (size_t start = 0; levels && start < *count; start += dimension) {
+        float largest = 0;
+        for (size_t i = start; i < start + dimension; i++) largest = fmaxf(largest, fabsf(rows[i]));
+        for (size_t i = start; i < start + dimension; i++)
+            levels[i] = (int8_t)lrintf(rows[i] * (127 / largest));
+    }
+    return levels;
+}
+
+static int read_cohort(const faceaa_pack *pack, faceaa_describer *describer,
+                       faceaa_whitening *whitening) {
+    const size_t dimension = (size_t)describer->dimension;
+    size_t count;
+    const int8_t *levels = faceaa_pack_find(pack, "cohort", FACEAA_I8, &count);
+    if (pack->version == 1 && !(levels = cohort_of_version_1(pack, dimension, whitening, &count)))
+        return 0;
+    if (count % dimension || count / dimension > MAX_COHORT) return 0;
+    describer->cohort = count ? levels : NULL;
+    describer->cohort_count = (int32_t)(count / dimension);
+    describer->cohort_steps = whitening->cohort_steps;
+    for (int member = 0; member < describer->cohort_count; member++, levels += dimension) {
+        int32_t squares = 0;
+        for (size_t i = 0; i < dimension; i++) squares += levels[i] * levels[i];
+        if (!squares) return 0;
+        whitening->cohort_steps[member] = 1 / sqrtf((float)squares);
+    }
+    return 1;
+}
+
+void faceaa_whitening_close(faceaa_whitening *whitening) { free(whitening->own_cohort); }
+
 int faceaa_calibration_read(const faceaa_pack *pack, faceaa_describer *describer,
                             faceaa_whitening *whitening) {
     const size_t dimension = (size_t)describer->dimension;
@@ -38,11 +78,9 @@ int faceaa_calibration_read(const faceaa_pack *pack, faceaa_describer *describer
     if (pack->version == 1 && line[1] > 0)
         describer->calibration.even_score += NEUTRAL_EVIDENCE_OF_VERSION_1 / line[1];
 
-    describer->cohort_count =
-        read_rows(pack, "cohort", dimension, MAX_COHORT, 0.99, 1.01, &describer->cohort);
     /* A longer mean or axis would drown the face, and make everybody alike. */
     whitening->axis_count = read_rows(pack, "axes", dimension, MAX_AXES, 0, 1, &whitening->axes);
-    return describer->cohort_count >= 0 && whitening->axis_count >= 0 &&
+    return read_cohort(pack, describer, whitening) && whitening->axis_count >= 0 &&
            read_rows(pack, "mean", dimension, 1, 0, 1, &whitening->mean) >= 0;
 }
 

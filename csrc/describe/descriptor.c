@@ -32,7 +32,7 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
     const faceaa_image image = {chip, side, side, side, 1};
     const faceaa_tone tone = faceaa_chip_tone(&image);
     faceaa_chip_retone(chip, &image, tone.mean, LEVELS_PER_DEVIATION / tone.deviation,
-                       (float)self->engine.zero);
+                       self->engine.input_zeros[0]);
     faceaa_engine_run(&self->engine, chip, scratch, vector);
 
     /* Training makes the output shrink as far as the network is unsure of it. */
@@ -79,7 +79,10 @@ faceaa_status faceaa_descriptor_load(const void *bytes, size_t size,
 }
 
 void faceaa_descriptor_free(faceaa_descriptor *descriptor) {
-    if (descriptor) faceaa_pack_close(&descriptor->pack);
+    if (!descriptor) return;
+    faceaa_whitening_close(&descriptor->whitening);
+    faceaa_engine_close(&descriptor->engine);
+    faceaa_pack_close(&descriptor->pack);
     free(descriptor);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/engine.h"
 #include "describe/calibration.h"
 #include "describe/chip.h"
 
@@ -18,6 +19,7 @@ enum { INPUT_WIDTH, INPUT_HEIGHT, INPUT_ORDER, INPUT_LAYOUT, INPUT_COUNT };
 struct faceaa_embedder {
     faceaa_pack pack;
     faceaa_describer describer;
+    faceaa_engine engine; /* runs the network, unless there is a `run` */
     faceaa_run_network run;
     void *context;
     faceaa_describer judge; /* gives the clarity, if it has a `describe` */
@@ -38,13 +40,21 @@ static void lift(const faceaa_embedder *self, uint8_t *chip, int channels, float
                        fmaxf(tone.mean, LEAST_MEAN));
 }
 
-/* The chip is grey or BGR; a grey one fills every channel. */
+static size_t value_count(const faceaa_embedder *self) {
+    return (size_t)self->width * self->height * self->channels;
+}
+
+/* The chip is grey or BGR; a grey one fills every channel of the network. */
+static int chip_channel(const faceaa_embedder *self, int chip_channels, int channel) {
+    return chip_channels == 1 ? 0 : self->order == ORDER_RGB ? 2 - channel : channel;
+}
+
 static void fill_tensor(const faceaa_embedder *self, const uint8_t *chip, int chip_channels,
                         float *tensor) {
     const int count = self->width * self->height, planar = self->layout == LAYOUT_NCHW;
     const int step = planar ? 1 : self->channels;
     for (int c = 0; c < self->channels; c++) {
-        const uint8_t *in = chip + (chip_channels == 1 ? 0 : self->order == ORDER_RGB ? 2 - c : c);
+        const uint8_t *in = chip + chip_channel(self, chip_channels, c);
         float *out = tensor + (planar ? c * count : c);
         const float mean = self->pixel_mean[c], scale = self->pixel_scale[c];
         for (int i = 0; i < count; i++)
@@ -52,15 +62,30 @@ static void fill_tensor(const faceaa_embedder *self, const uint8_t *chip, int ch
     }
 }
 
-static int embed(const faceaa_embedder *self, const float *tensor, float *vector) {
+static int run_callback(const faceaa_embedder *self, const uint8_t *chip, int chip_channels,
+                        void *scratch, float *vector) {
+    float *tensor = faceaa_carve(&scratch, value_count(self) * sizeof(float));
+    fill_tensor(self, chip, chip_channels, tensor);
     const int dimension = self->describer.dimension;
     const int64_t planar[4] = {1, self->channels, self->height, self->width};
     const int64_t interleaved[4] = {1, self->height, self->width, self->channels};
     /* A callback that writes nothing must not leave the last face's vector standing. */
     memset(vector, 0, dimension * sizeof(float));
     const int64_t *shape = self->layout == LAYOUT_NCHW ? planar : interleaved;
-    return !self->run(self->context, tensor, shape, vector, dimension) &&
-           faceaa_whiten(&self->whitening, vector, dimension);
+    return !self->run(self->context, tensor, shape, vector, dimension);
+}
+
+/* The conversion has taken the pixels' mean and scale into the first layer. */
+static int run_engine(const faceaa_embedder *self, const uint8_t *chip, int chip_channels,
+                      void *scratch, float *vector) {
+    uint8_t *levels = faceaa_carve(&scratch, value_count(self));
+    const int count = self->width * self->height, channels = self->channels;
+    for (int c = 0; c < channels; c++) {
+        const uint8_t *in = chip + chip_channel(self, chip_channels, c);
+        for (int i = 0; i < count; i++) levels[i * channels + c] = in[i * chip_channels];
+    }
+    faceaa_engine_run(&self->engine, levels, scratch, vector);
+    return 1;
 }
 
 static faceaa_status describe(void *model, const faceaa_frame *frame, const faceaa_face *face,
@@ -77,13 +102,14 @@ static faceaa_status describe(void *model, const faceaa_frame *frame, const face
 
     const faceaa_image *image =
         self->channels == 3 && frame->color.pixels ? &frame->color : &frame->gray;
-    const size_t values = (size_t)self->width * self->height * self->channels;
-    uint8_t *chip = faceaa_carve(&scratch, values);
-    float *tensor = faceaa_carve(&scratch, values * sizeof(float));
+    uint8_t *chip = faceaa_carve(&scratch, value_count(self));
     faceaa_sample_patch(image, map, chip, self->width, self->height, scratch);
     if (self->least_deviation) lift(self, chip, image->channels, *self->least_deviation);
-    fill_tensor(self, chip, image->channels, tensor);
-    return embed(self, tensor, vector) ? FACEAA_OK : FACEAA_ERROR_CALLBACK;
+    const int ran =
+        (self->run ? run_callback : run_engine)(self, chip, image->channels, scratch, vector);
+    return ran && faceaa_whiten(&self->whitening, vector, self->describer.dimension)
+               ? FACEAA_OK
+               : FACEAA_ERROR_CALLBACK;
 }
 
 static int within(int32_t value, int32_t low, int32_t high) {
@@ -123,20 +149,32 @@ static int read_output(faceaa_embedder *self) {
     return faceaa_calibration_read(&self->pack, describer, &self->whitening);
 }
 
+static faceaa_status open_engine(faceaa_embedder *self, const void *network, size_t size) {
+    const faceaa_engine *engine = &self->engine;
+    const faceaa_status status = faceaa_engine_open(&self->engine, network, size);
+    if (status) return status;
+    const int fits = engine->width == self->width && engine->height == self->height &&
+                     engine->channels == self->channels &&
+                     engine->output_count == self->describer.dimension;
+    return fits ? FACEAA_OK : FACEAA_ERROR_MISMATCH;
+}
+
 static faceaa_status load(faceaa_embedder *self, const void *description, size_t description_size,
                           const void *network, size_t network_size) {
-    const faceaa_status status =
+    faceaa_status status =
         faceaa_pack_open(&self->pack, description, description_size, "embedder", NEWEST_VERSION);
     if (status) return status;
     const int32_t *checksum = faceaa_pack_exact(&self->pack, "network_checksum", FACEAA_I32, 1);
     if (!checksum || !read_input(self) || !read_output(self)) return FACEAA_ERROR_DAMAGED;
     if ((uint32_t)*checksum != faceaa_crc32(0, network, network_size)) return FACEAA_ERROR_MISMATCH;
+    if (!self->run && (status = open_engine(self, network, network_size))) return status;
 
-    const size_t values = (size_t)self->width * self->height * self->channels;
+    const size_t values = value_count(self);
     self->describer.describe = describe;
     self->describer.model = self;
     self->describer.scratch_bytes =
         faceaa_carved_bytes(values) + faceaa_carved_bytes(values * sizeof(float)) +
+        (self->run ? 0 : faceaa_engine_scratch_bytes(&self->engine)) +
         faceaa_patch_scratch_bytes(self->width, self->height, self->channels);
     self->describer.wants_color = self->describer.samples_patches = self->channels == 3;
     self->describer.fingerprint = self->pack.checksum; /* the pack holds the network's checksum */
@@ -148,7 +186,7 @@ faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *descr
                                    size_t network_size, faceaa_run_network run, void *context) {
     if (!embedder) return FACEAA_ERROR_ARGUMENT;
     *embedder = NULL;
-    if (!description || !network || !run) return FACEAA_ERROR_ARGUMENT;
+    if (!description || !network) return FACEAA_ERROR_ARGUMENT;
     faceaa_embedder *self = calloc(1, sizeof(*self));
     if (!self) return FACEAA_ERROR_MEMORY;
     self->run = run;
@@ -163,6 +201,8 @@ faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *descr
 
 void faceaa_embedder_close(faceaa_embedder *embedder) {
     if (!embedder) return;
+    faceaa_whitening_close(&embedder->whitening);
+    faceaa_engine_close(&embedder->engine);
     faceaa_pack_close(&embedder->pack);
     free(embedder);
 }

@@ -5,161 +5,243 @@
 /* A tile is as many vectors of channels, at as many pixels, as keep their sums in registers. */
 #if FACEAA_AVX512
 enum { ENGINE_VECTORS = 4, ENGINE_PIXELS = 6 };
-#elif FACEAA_NEON || FACEAA_PLAIN
+#elif FACEAA_AVXVNNI
+enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 6 };
+#elif FACEAA_DOTPROD
 enum { ENGINE_VECTORS = 4, ENGINE_PIXELS = 4 };
+#elif FACEAA_NEON
+enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 6 };
 #else
 enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 4 };
 #endif
-enum { ENGINE_DEPTHWISE_PIXELS = 6 };
+enum { ENGINE_QUAD_BYTES = 4 * ENGINE_GROUP }; /* from a channel's four weights to its next four */
 
 #define ENGINE_UNROLLED _Pragma("GCC unroll 6")
 
-/* Writes one vector of channels at several pixels. Each pixel has its offset in the output, and
- * its number in the kept map. */
-VECTOR_INLINE void engine_store(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
-                                const vi32 *sums, const int *offsets, int first, int pixels,
-                                int channel) {
-    const vf32 scale = vf32_load(layer->scales + channel),
-               bias = vf32_load(layer->biases + channel);
-    const vf32 none = vf32_splat(0), most = vf32_splat(255);
-    vf32 values[ENGINE_DEPTHWISE_PIXELS];
-    ENGINE_UNROLLED
-    for (int p = 0; p < pixels; p++) values[p] = vf32_from_i32(sums[p]) * scale + bias;
-    if (layer->kept_scales) {
-        const uint8_t *kept = maps.kept + first * layer->channels + channel;
-        const vf32 kept_scale = vf32_load(layer->kept_scales + channel);
-        ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++)
-            values[p] += vf32_from_i32(vi32_load_u8(kept + p * layer->channels)) * kept_scale;
-    }
-    if (layer->slopes) {
-        const vf32 slope = vf32_load(layer->slopes + channel);
-        ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++)
-            values[p] = vf32_max(values[p], none) + vf32_min(values[p], none) * slope;
-    }
-    const vf32 lift = vf32_splat((float)layer->zero + 0.5f);
-    ENGINE_UNROLLED
-    for (int p = 0; p < pixels; p++)
-        vi32_store_u8(maps.output + offsets[p] + channel,
-                      vi32_from_f32(vf32_min(vf32_max(values[p] + lift, none), most)));
+/* What turns the sums of one vector of channels into levels. */
+typedef struct {
+    vf32 scale, other_scale;
+    vi16 zeros;
+    int has_slopes, adds_kept;
+    const uint8_t *kept;
+    uint8_t *output;
+} engine_ending;
+
+VECTOR_INLINE engine_ending engine_ending_of(const faceaa_engine_layer *layer,
+                                             faceaa_engine_maps maps, int channel, int has_slopes,
+                                             int adds_kept) {
+    const float *other = has_slopes  ? layer->negative_scales
+                         : adds_kept ? layer->kept_scales
+                                     : layer->scales;
+    return (engine_ending){vf32_load(layer->scales + channel),
+                           vf32_load(other + channel),
+                           vi16_load_zeros(layer->zeros + channel),
+                           has_slopes,
+                           adds_kept,
+                           maps.kept + channel,
+                           maps.output + channel};
 }
 
-VECTOR_INLINE void engine_tile(const faceaa_engine_layer *layer, const uint8_t *const *inputs,
-                               int pixels, int channel, int vectors, vi32 sums[][ENGINE_PIXELS]) {
-    const ptrdiff_t run = layer->side * layer->input_channels;
-    const int8_t *weights[ENGINE_VECTORS];
+VECTOR_INLINE vi32 engine_scaled(const engine_ending *end, vi32 sums, ptrdiff_t at) {
+    vf32 values = vf32_from_i32(sums) *
+                  (end->has_slopes ? vf32_by_sign(sums, end->other_scale, end->scale) : end->scale);
+    if (end->adds_kept)
+        values += vf32_from_i32(vi32_load_u8(end->kept + at) ^ LEVEL_FLIP) * end->other_scale;
+    return vi32_round(values);
+}
+
+/* Pixels are written in pairs, each at its offset in the map. The two may be one. */
+VECTOR_INLINE void engine_store(const engine_ending *end, vi32 first, ptrdiff_t first_at,
+                                vi32 second, ptrdiff_t second_at) {
+    vi32_store_levels(end->output + first_at, end->output + second_at,
+                      engine_scaled(end, first, first_at), engine_scaled(end, second, second_at),
+                      end->zeros);
+}
+
+VECTOR_INLINE const int8_t *engine_weights(const faceaa_engine_layer *layer, unsigned channel) {
+    const size_t within = channel % ENGINE_GROUP;
+    return layer->weights + (channel - within) * layer->run + 4 * within;
+}
+
+VECTOR_INLINE vi32 engine_biases(const faceaa_engine_layer *layer, int channel) {
+    return vi32_load(layer->biases[LEVEL_FLIP != 0] + channel);
+}
+
+VECTOR_INLINE void engine_store_tile(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
+                                     vi32 sums[][ENGINE_PIXELS], int first, int pixels, int channel,
+                                     int vectors, int has_slopes, int adds_kept) {
+    const ptrdiff_t step = layer->channels;
     ENGINE_UNROLLED
     for (int v = 0; v < vectors; v++) {
-        const int own = channel + v * LANES_32, within = own % ENGINE_GROUP;
-        weights[v] = layer->weights + (own - within) * run * layer->side + 4 * within;
+        const engine_ending end =
+            engine_ending_of(layer, maps, channel + v * LANES_32, has_slopes, adds_kept);
         ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++) sums[v][p] = vi32_splat(0);
+        for (int p = 0; p < pixels; p += 2) {
+            const int next = min_int(p + 1, pixels - 1);
+            engine_store(&end, sums[v][p], (first + p) * step, sums[v][next],
+                         (first + next) * step);
+        }
     }
-    /* One loop over all the filter's rows: two nested ones make compilers spill the sums. */
-    const ptrdiff_t end = run * layer->side * ENGINE_GROUP, gap = layer->input_row - run;
-    ptrdiff_t at = 0, row_end = run, weight = 0;
-    do {
-        vi32 quads[ENGINE_VECTORS];
+}
+
+VECTOR_INLINE void engine_mix_tile(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
+                                   int first, int pixels, int channel, int vectors) {
+    const ptrdiff_t run = layer->run;
+    const uint8_t *levels = maps.input + first * run, *end = levels + run;
+    const int8_t *weights = engine_weights(layer, channel);
+    vi32 sums[ENGINE_VECTORS][ENGINE_PIXELS];
+    ENGINE_UNROLLED
+    for (int v = 0; v < vectors; v++) {
         ENGINE_UNROLLED
-        for (int v = 0; v < vectors; v++) quads[v] = vi32_load_quads(weights[v] + weight);
+        for (int p = 0; p < pixels; p++) sums[v][p] = engine_biases(layer, channel + v * LANES_32);
+    }
+    const ptrdiff_t next_vector = LANES_32 == ENGINE_GROUP ? ENGINE_GROUP * run : 4 * LANES_32;
+    do {
+#if SUMS_IN_HALVES || FACEAA_DOTPROD
         ENGINE_UNROLLED
         for (int p = 0; p < pixels; p++) {
-            const vi32 levels = vi32_splat_quad(inputs[p] + at);
+            ENGINE_UNROLLED
+            for (int v = 0; v < vectors; v++) {
+                const int8_t *own = weights + v * next_vector;
+                sums[v][p] = vi32_add_dot_eight(sums[v][p], levels + p * run, vi32_load_quads(own),
+                                                vi32_load_quads(own + ENGINE_QUAD_BYTES));
+            }
+        }
+        weights += 2 * ENGINE_QUAD_BYTES, levels += 8;
+#else
+        ENGINE_UNROLLED
+        for (int p = 0; p < pixels; p++) {
             ENGINE_UNROLLED
             for (int v = 0; v < vectors; v++)
-                sums[v][p] = vi32_add_dot_quads(sums[v][p], levels, quads[v]);
+                sums[v][p] = vi32_add_dot_quads(sums[v][p], vi32_splat_quad(levels + p * run),
+                                                vi32_load_quads(weights + v * next_vector));
         }
-        if ((at += 4) == row_end) at += gap, row_end = at + run;
-    } while ((weight += 4 * ENGINE_GROUP) < end);
+        weights += ENGINE_QUAD_BYTES, levels += 4;
+#endif
+    } while (levels < end);
+
+    if (pixels == 1 && maps.values) {
+        ENGINE_UNROLLED
+        for (int v = 0; v < vectors; v++) {
+            const int own = channel + v * LANES_32;
+            vf32_store(maps.values + own,
+                       vf32_from_i32(sums[v][0]) * vf32_load(layer->scales + own));
+        }
+    } else if (layer->negative_scales)
+        engine_store_tile(layer, maps, sums, first, pixels, channel, vectors, 1, 0);
+    else if (layer->kept_scales)
+        engine_store_tile(layer, maps, sums, first, pixels, channel, vectors, 0, 1);
+    else
+        engine_store_tile(layer, maps, sums, first, pixels, channel, vectors, 0, 0);
 }
 
-VECTOR_INLINE void engine_channels(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
-                                   int pixels, int channel, int vectors) {
-    const int count = layer->width * layer->height;
-    for (int next = 0; next < count; next += pixels) {
+/* From `channel` on, for as long as whole tiles are left. Gives the first channel that it left. */
+VECTOR_INLINE int engine_mix_channels(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
+                                      int pixels, int channel, int vectors) {
+    const int count = layer->width * layer->height, wide = vectors * LANES_32;
+    for (; channel + wide <= layer->channels; channel += wide)
         /* The last tile steps back over pixels that are done, rather than run short. */
-        const int first = min_int(next, count - pixels);
-        int y = first / layer->width, x = first - y * layer->width, offsets[ENGINE_PIXELS];
-        const uint8_t *inputs[ENGINE_PIXELS];
-        ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++) {
-            inputs[p] =
-                maps.input + (y * layer->input_row + x * layer->input_channels) * layer->stride;
-            offsets[p] = y * layer->output_row + x * layer->channels;
-            if (++x == layer->width) x = 0, y++;
-        }
-        vi32 sums[ENGINE_VECTORS][ENGINE_PIXELS];
-        engine_tile(layer, inputs, pixels, channel, vectors, sums);
-        ENGINE_UNROLLED
-        for (int v = 0; v < vectors; v++)
-            engine_store(layer, maps, sums[v], offsets, first, pixels, channel + v * LANES_32);
-    }
+        for (int next = 0; next < count; next += pixels)
+            engine_mix_tile(layer, maps, min_int(next, count - pixels), pixels, channel, vectors);
+    return channel;
 }
 
-static void engine_convolve(const faceaa_engine_layer *shared, faceaa_engine_maps maps) {
+VECTOR_INLINE void engine_mix_pixels(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
+                                     int pixels) {
+    int channel = engine_mix_channels(layer, maps, pixels, 0, ENGINE_VECTORS);
+    if (ENGINE_VECTORS * LANES_32 <= ENGINE_GROUP) return;
+    channel = engine_mix_channels(layer, maps, pixels, channel, 2);
+    engine_mix_channels(layer, maps, pixels, channel, 1);
+}
+
+static void engine_mix(const faceaa_engine_layer *shared, faceaa_engine_maps maps) {
     const faceaa_engine_layer layer = *shared; /* a copy, which no store can alias */
-    const int wide = ENGINE_VECTORS * LANES_32, tiled = layer.width * layer.height >= ENGINE_PIXELS;
-    int channel = 0;
-    for (; tiled && channel + wide <= layer.channels; channel += wide)
-        engine_channels(&layer, maps, ENGINE_PIXELS, channel, ENGINE_VECTORS);
-    for (; channel < layer.channels; channel += LANES_32) {
-        if (tiled && wide > ENGINE_GROUP)
-            engine_channels(&layer, maps, ENGINE_PIXELS, channel, 1);
-        else
-            engine_channels(&layer, maps, 1, channel, 1);
-    }
+    if (layer.width * layer.height >= ENGINE_PIXELS)
+        engine_mix_pixels(&layer, maps, ENGINE_PIXELS);
+    else
+        engine_mix_pixels(&layer, maps, 1);
 }
 
-/* With a constant side and stride, neighbouring pixels share the loads of their inputs. */
-VECTOR_INLINE void engine_depthwise_row(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
-                                        int y, int side, int stride, int pixels) {
-    const ptrdiff_t channels = layer->channels;
-    for (int next = 0; next < layer->width; next += pixels) {
-        const int x = min_int(next, layer->width - pixels);
-        const uint8_t *input = maps.input + (y * layer->input_row + x * channels) * stride;
-        int offsets[ENGINE_DEPTHWISE_PIXELS];
-        ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++)
-            offsets[p] = y * layer->output_row + (x + p) * (int)channels;
-        for (int channel = 0; channel < channels; channel += LANES_32) {
-            vi32 sums[ENGINE_DEPTHWISE_PIXELS] = {0};
-            for (int row = 0; row < side; row++) {
-                const uint8_t *levels = input + row * layer->input_row + channel;
-                const int16_t *taps = layer->taps + row * side * channels + channel;
-                ENGINE_UNROLLED
-                for (int p = 0; p < pixels; p++)
-                    for (int column = 0; column < side; column++)
-                        sums[p] = vi32_add_product(
-                            sums[p], vi32_load_u8(levels + (p * stride + column) * channels),
-                            vi32_load_i16(taps + column * channels));
+/* Each column's three levels under the filter are one quad, so an output takes three dot products.
+ * The quads move down the map a row at a time. */
+VECTOR_INLINE void engine_filter_channels(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
+                                          int channel, int has_slopes) {
+    const engine_ending end = engine_ending_of(layer, maps, channel, has_slopes, 0);
+    const ptrdiff_t step = layer->channels, stride = layer->stride;
+    const int input_width = layer->input_width, width = layer->width;
+    const vi32 zeros = vi32_load_u8(layer->input_zeros + channel) ^ LEVEL_FLIP;
+    const vi32 biases = engine_biases(layer, channel);
+    vi32 taps[3], padded[ENGINE_LARGEST_MAP + 2], *columns = padded + 1;
+    ENGINE_UNROLLED
+    for (int column = 0; column < 3; column++)
+        taps[column] = vi32_load_quads(engine_weights(layer, channel) + column * ENGINE_QUAD_BYTES);
+
+    const uint8_t *levels = maps.input + channel;
+    columns[-1] = columns[input_width] = vi32_push_byte(vi32_push_byte(zeros, zeros), zeros);
+    for (int x = 0; x < input_width; x++, levels += step)
+        columns[x] = vi32_push_byte(zeros, vi32_load_u8(levels));
+    for (int y = 0, row = 1; y < layer->height; y++) {
+        for (; row <= y * stride + 1; row++) {
+            if (row == layer->input_height)
+                for (int x = 0; x < input_width; x++)
+                    columns[x] = vi32_push_byte(columns[x], zeros);
+            else
+                _Pragma("GCC unroll 2") for (int x = 0; x < input_width; x++, levels += step)
+                    columns[x] = vi32_push_byte(columns[x], vi32_load_u8(levels));
+        }
+        const vi32 *left = padded;
+        for (ptrdiff_t x = 0, at = y * width * step; x < width; x += 2) {
+            const ptrdiff_t paired = x + 1 < width;
+            vi32 first = biases, second = biases;
+            ENGINE_UNROLLED
+            for (int column = 0; column < 3; column++) {
+                first = vi32_add_dot_quads(first, left[column], taps[column]);
+                second = vi32_add_dot_quads(second, left[column + paired * stride], taps[column]);
             }
-            engine_store(layer, maps, sums, offsets, y * layer->width + x, pixels, channel);
+            engine_store(&end, first, at, second, at + paired * step);
+            left += (1 + paired) * stride, at += 2 * step;
         }
     }
 }
 
-static void engine_convolve_depthwise(const faceaa_engine_layer *shared, faceaa_engine_maps maps) {
+static void engine_filter(const faceaa_engine_layer *shared, faceaa_engine_maps maps) {
     const faceaa_engine_layer layer = *shared;
-    const int tiled = layer.side == 3 && layer.width >= ENGINE_DEPTHWISE_PIXELS;
-    for (int y = 0; y < layer.height; y++) {
-        if (tiled && layer.stride == 1)
-            engine_depthwise_row(&layer, maps, y, 3, 1, ENGINE_DEPTHWISE_PIXELS);
-        else if (tiled && layer.stride == 2)
-            engine_depthwise_row(&layer, maps, y, 3, 2, ENGINE_DEPTHWISE_PIXELS);
+    for (int channel = 0; channel < layer.channels; channel += LANES_32) {
+        if (layer.negative_scales)
+            engine_filter_channels(&layer, maps, channel, 1);
         else
-            engine_depthwise_row(&layer, maps, y, layer.side, layer.stride, 1);
+            engine_filter_channels(&layer, maps, channel, 0);
     }
 }
 
-static void engine_finish(const faceaa_engine_layer *layer, const uint8_t *input, float *output) {
+static void engine_pool(const faceaa_engine_layer *layer, faceaa_engine_maps maps) {
+    const int last = layer->input_width * layer->input_height - 1;
     for (int channel = 0; channel < layer->channels; channel += LANES_32) {
-        vi32 sums[1][ENGINE_PIXELS];
-        engine_tile(layer, &input, 1, channel, 1, sums);
-        vf32_store(output + channel,
-                   vf32_from_i32(sums[0][0]) * vf32_load(layer->scales + channel) +
-                       vf32_load(layer->biases + channel));
+        const int8_t *weights = engine_weights(layer, channel);
+        vi32 sums = engine_biases(layer, channel);
+        for (int first = 0; first <= last; first += 4, weights += ENGINE_QUAD_BYTES) {
+            vi32 quads = vi32_splat(0);
+            for (int pixel = first + 3; pixel >= first; pixel--) {
+                const uint8_t *levels = maps.input + min_int(pixel, last) * layer->channels;
+                quads = vi32_push_byte(quads, vi32_load_u8(levels + channel));
+            }
+            sums = vi32_add_dot_quads(sums, quads, vi32_load_quads(weights));
+        }
+        const engine_ending end =
+            engine_ending_of(layer, maps, channel, layer->negative_scales != NULL, 0);
+        engine_store(&end, sums, 0, sums, 0);
     }
 }
 
-FACEAA_DEFINE_KERNELS(engine) = {engine_convolve, engine_convolve_depthwise, engine_finish};
+/* Compilers turn this loop into the widening products of each set. */
+static void engine_dot_rows(const int8_t *rows, int count, const int16_t *vector, int length,
+                            float *dots) {
+    for (int row = 0; row < count; row++, rows += length) {
+        uint32_t sum = 0;
+        for (int i = 0; i < length; i++) sum += (uint32_t)((int16_t)rows[i] * vector[i]);
+        dots[row] = (float)(int32_t)sum;
+    }
+}
+
+FACEAA_DEFINE_KERNELS(engine) = {
+    {engine_mix, engine_filter, engine_pool}, engine_dot_rows, LEVEL_FLIP != 0};

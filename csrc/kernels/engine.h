@@ -4,36 +4,45 @@
 #include "base/base.h"
 #include "vector/dispatch.h"
 
-#define ENGINE_GROUP 16 /* weights lie in groups of this many output channels */
+#define ENGINE_GROUP 16        /* weights lie in groups of this many output channels */
+#define ENGINE_LARGEST_MAP 256 /* pixels a side */
 
-/* Maps are bytes in (height, width, channels), inside a border that the next layer's padding reads.
- * An output is sum * scale + bias + kept * kept_scale, times its slope if it is negative, plus
- * `zero`, rounded and held between 0 and 255. So a `zero` of 0 without slopes is a rectifier. */
+typedef enum {
+    ENGINE_MIX,    /* each output pixel weighs a run of input bytes of its own */
+    ENGINE_FILTER, /* each channel by itself, under a padded filter of 3 by 3 pixels */
+    ENGINE_POOL,   /* each channel by itself, under one filter as large as the map */
+    ENGINE_KIND_COUNT
+} faceaa_engine_kind;
+
+/* Maps are bytes in (height, width, channels). A sum starts at its bias. An output is
+ * sum * scale + kept * kept_scale, rounded to even, plus its zero, and held between 0 and 255. So a
+ * zero of 0 is a rectifier. A negative sum takes its negative scale, which makes a PReLU. */
 typedef struct {
-    int32_t side, stride; /* of the square filter */
-    int32_t input_channels;
+    faceaa_engine_kind kind;
+    int32_t input_width, input_height, stride;
     int32_t width, height, channels; /* of the output */
-    int32_t border, zero;            /* of the output */
-    int32_t input_row, output_row;   /* bytes from one row to the next, border included */
+    int32_t run;                     /* weights of each output channel */
     int32_t keeps_input;             /* for a later layer to add */
-    const int8_t *weights; /* (group, four inputs, channel in the group, 4); NULL if depthwise */
-    const int16_t *taps;   /* (row, column, channel) of a depthwise layer; otherwise NULL */
-    const float *scales, *biases;
-    const float *slopes, *kept_scales; /* either may be NULL */
+    const int8_t *weights;           /* (group, four inputs, channel in the group, 4) */
+    const int32_t *biases[2];        /* for maps of unsigned bytes, and of signed ones */
+    const uint8_t *input_zeros, *zeros;
+    const float *scales;
+    const float *negative_scales, *kept_scales; /* at most one of these is not NULL */
 } faceaa_engine_layer;
 
 typedef struct {
-    const uint8_t *input; /* the corner of its border */
-    const uint8_t *kept;  /* of the output's shape, with no border */
-    uint8_t *output;      /* its first pixel, inside the border */
+    const uint8_t *input;
+    const uint8_t *kept; /* of the output's shape */
+    uint8_t *output;
+    float *values; /* if not NULL, a mix with one pixel puts sum * scale here instead */
 } faceaa_engine_maps;
 
 struct faceaa_engine_kernels {
-    void (*convolve)(const faceaa_engine_layer *layer, faceaa_engine_maps maps);
-    void (*convolve_depthwise)(const faceaa_engine_layer *layer, faceaa_engine_maps maps);
-    /* sum * scale + bias, for a layer with one output pixel. */
-    void (*finish)(const faceaa_engine_layer *layer, const uint8_t *input, float *output);
+    void (*run[ENGINE_KIND_COUNT])(const faceaa_engine_layer *layer, faceaa_engine_maps maps);
+    /* The dot product of a vector with each row. Its sum wraps around if it passes 32 bits. */
+    void (*dot_rows)(const int8_t *rows, int count, const int16_t *vector, int length, float *dots);
+    int signed_maps; /* whether its maps hold each level less 128 */
 };
-FACEAA_DECLARE_KERNELS(engine)
+FACEAA_DECLARE_DOT_KERNELS(engine)
 
 #endif

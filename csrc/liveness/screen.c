@@ -1,14 +1,19 @@
 #include <math.h>
+#include <stdlib.h>
 
-#include "base/base.h"
+#include "base/engine.h"
 
 #define GROWTH 2.7 /* of the face's box, as the network was trained */
 
-enum { SIDE = FACEAA_SCREEN_SIDE, LOGIT_COUNT = 3 };
+enum { SIDE = FACEAA_SCREEN_SIDE };
 /* Averaging over blocks of this many pixels a side takes out a sensor's colour noise. */
 enum { BLOCK = 5, BLOCKS_ACROSS = SIDE / BLOCK, BLOCKS = BLOCKS_ACROSS * BLOCKS_ACROSS };
 /* A tint is colour that a cubic in the brightness explains. */
 enum { TINT_TERMS = 4 };
+
+struct faceaa_screen {
+    faceaa_engine engine;
+};
 
 typedef struct {
     int before, after;
@@ -96,21 +101,41 @@ faceaa_status faceaa_screen_read(const faceaa_screen *screen, const faceaa_image
     if (box.width < 1 || box.height < 1) return FACEAA_ERROR_ARGUMENT;
     cut_surroundings(color, box, scratch->crop);
     const float levels = color_levels(scratch->crop);
-    if (levels < FACEAA_SCREEN_LEAST_COLOR_LEVELS) {
+    if (!screen || levels < FACEAA_SCREEN_LEAST_COLOR_LEVELS) {
         reading->color_levels = levels;
         return FACEAA_OK;
     }
 
-    for (int i = 0; i < SIDE * SIDE; i++)
-        for (int channel = 0; channel < 3; channel++)
-            scratch->planes[channel][i] = scratch->crop[3 * i + channel];
-    const int64_t shape[] = {1, 3, SIDE, SIDE};
-    float logits[LOGIT_COUNT];
-    if (screen->run(screen->context, (const float *)scratch->planes, shape, logits, LOGIT_COUNT) ||
-        !isfinite(logits[0] + logits[1] + logits[2]))
-        return FACEAA_ERROR_CALLBACK;
+    float logits[ENGINE_GROUP]; /* three, and zeros */
+    faceaa_engine_run(&screen->engine, scratch->crop, scratch->maps, logits);
     /* The middle class is the live one, and the other two are attacks. */
     const float attack = fmaxf(logits[0], logits[2]) + log1pf(expf(-fabsf(logits[0] - logits[2])));
     *reading = (faceaa_screen_reading){levels, logits[1] - attack};
     return FACEAA_OK;
+}
+
+static faceaa_status load(faceaa_engine *engine, const void *bytes, size_t size) {
+    const faceaa_status status = faceaa_engine_open(engine, bytes, size);
+    if (status) return status;
+    const int fits =
+        engine->width == SIDE && engine->height == SIDE && engine->channels == 3 &&
+        engine->output_count == ENGINE_GROUP &&
+        faceaa_engine_scratch_bytes(engine) <= sizeof((faceaa_screen_scratch *)0)->maps;
+    return fits ? FACEAA_OK : FACEAA_ERROR_MISMATCH;
+}
+
+faceaa_status faceaa_screen_load(const void *bytes, size_t size, faceaa_screen **screen) {
+    *screen = NULL;
+    faceaa_screen *loaded = calloc(1, sizeof *loaded);
+    const faceaa_status status = loaded ? load(&loaded->engine, bytes, size) : FACEAA_ERROR_MEMORY;
+    if (status)
+        faceaa_screen_free(loaded);
+    else
+        *screen = loaded;
+    return status;
+}
+
+void faceaa_screen_free(faceaa_screen *screen) {
+    if (screen) faceaa_engine_close(&screen->engine);
+    free(screen);
 }

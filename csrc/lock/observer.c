@@ -105,7 +105,7 @@ static faceaa_status check_spoof(faceaa_observer *observer, const faceaa_image *
 static faceaa_status complete(faceaa_observer *observer, faceaa_picture_at_hand *picture) {
     faceaa_frame *frame = &picture->frame;
     const faceaa_color_maker maker = picture->color_maker;
-    if (maker.make && (observer->describer.wants_color || observer->screen.run)) {
+    if (maker.make && (observer->describer.wants_color || observer->screen)) {
         faceaa_status status = maker.make(maker.context, &frame->color);
         if (!status) status = faceaa_check_frame(frame);
         return status;
@@ -131,8 +131,8 @@ static faceaa_status describe(faceaa_observer *observer, faceaa_picture_at_hand 
     if (!status)
         status = describer->describe(describer->model, frame, &observer->sighting.face,
                                      observer->scratch, observer->vector, &clarity);
-    if (!status && observer->screen.run)
-        status = faceaa_screen_read(&observer->screen, &frame->color, observer->sighting.face.box,
+    if (!status && observer->screen)
+        status = faceaa_screen_read(observer->screen, &frame->color, observer->sighting.face.box,
                                     &observer->screen_scratch, &seen->screen);
     if (status || !faceaa_is_unit(observer->vector, describer->dimension)) {
         seen->likeness = 0; /* a face that cannot be described is not the verified one */

@@ -18,9 +18,9 @@ typedef struct {
     faceaa_describer describer;
     faceaa_session_settings settings;
     faceaa_tracker *tracker;
-    faceaa_life *life;    /* or NULL */
-    faceaa_spoof *spoof;  /* borrowed, or NULL */
-    faceaa_screen screen; /* `run` is NULL where there is no screen check */
+    faceaa_life *life;           /* or NULL */
+    faceaa_spoof *spoof;         /* borrowed, or NULL */
+    const faceaa_screen *screen; /* NULL where there is no screen check */
     faceaa_screen_scratch screen_scratch;
     void *scratch;
     uint8_t *whole_luma; /* of a BGR frame, for a describer that cannot read a view */

@@ -45,7 +45,7 @@ faceaa_status faceaa_session_add_owner(faceaa_session *session, const faceaa_tem
     return status;
 }
 
-void faceaa_session_add_screen(faceaa_session *session, faceaa_screen screen) {
+void faceaa_session_add_screen(faceaa_session *session, const faceaa_screen *screen) {
     if (faceaa_settings_want_screen(&session->observer.settings)) session->observer.screen = screen;
 }
 
@@ -67,7 +67,7 @@ void faceaa_session_reset(faceaa_session *session) { reset(session, 0); }
 void faceaa_session_reset_vouched(faceaa_session *session) { reset(session, 1); }
 
 int faceaa_session_wants_color(const faceaa_session *session, double time) {
-    return (session->models.describer.wants_color || session->observer.screen.run) &&
+    return (session->models.describer.wants_color || session->observer.screen) &&
            !session->judge.rule.reason && faceaa_observer_may_describe(&session->observer, time);
 }
 

@@ -1,6 +1,16 @@
-/* Products of bytes, summed in 32 bits, for the network engine. */
+/* Products of bytes, summed in 32 bits, and their way back to bytes, for the network engine.
+ * A quad is four bytes in one lane. A level is a byte of a map, from 0 to 255. */
 #ifndef FACEAA_BYTE_PRODUCTS_H
 #define FACEAA_BYTE_PRODUCTS_H
+
+#include <math.h>
+
+/* sdot multiplies only signed bytes, so its maps hold each level with the top bit flipped. */
+#if FACEAA_DOTPROD
+#define LEVEL_FLIP 128
+#else
+#define LEVEL_FLIP 0
+#endif
 
 /* 4 * LANES_32 bytes, four to a lane. */
 VECTOR_INLINE vi32 vi32_load_quads(const int8_t *from) {
@@ -13,26 +23,48 @@ VECTOR_INLINE vi32 vi32_splat_quad(const uint8_t *from) {
     memcpy(&quad, from, sizeof quad);
     return vi32_splat(quad);
 }
+/* Drops each quad's last byte, and makes `bytes` its first. */
+VECTOR_INLINE vi32 vi32_push_byte(vi32 quads, vi32 bytes) {
+    return (vi32)((vu32)quads << 8) | bytes;
+}
 
-/* Adds to each lane the dot product of four unsigned `levels`, the same in every lane, and its four
- * signed `weights`. AVX2 and NEON sum the first two products and the last two in 16 bits, so
- * neither pair of weights may add up to more than 128 in size. */
+/* Sets with no dot product sum the first two products of a quad, and the last two, in 16 bits. */
+#if FACEAA_AVX2 && !FACEAA_AVXVNNI
+#define SUMS_IN_HALVES 1
+VECTOR_INLINE vi16 vi16_half_dots(vi32 levels, vi32 weights) {
+    return (vi16)_mm256_maddubs_epi16((__m256i)levels, (__m256i)weights);
+}
+#elif FACEAA_SSE2 || (FACEAA_NEON && !FACEAA_DOTPROD)
+#define SUMS_IN_HALVES 1
+VECTOR_INLINE vi16 vi16_half_dots(vi32 levels, vi32 weights) {
+    return (vi16)((vu16)levels & 255) * ((vi16)((vu16)weights << 8) >> 8) +
+           (vi16)((vu16)levels >> 8) * ((vi16)weights >> 8);
+}
+#endif
+
+#if SUMS_IN_HALVES
+VECTOR_INLINE vi32 vi32_add_halves(vi32 sums, vi16 halves) {
+#if FACEAA_NEON
+    return (vi32)vpadalq_s16((int32x4_t)sums, (int16x8_t)halves);
+#else
+    return sums + vi32_dot_pairs((vi32)halves, (vi32)vi16_splat(1));
+#endif
+}
+#endif
+
+/* Adds to each lane the dot product of its four levels and its four signed weights. So that 16 bits
+ * hold them, the positive weights of each half may add up to 128 at most, and so may the negative.
+ */
 VECTOR_INLINE vi32 vi32_add_dot_quads(vi32 sums, vi32 levels, vi32 weights) {
-#if FACEAA_AVX512
+#if SUMS_IN_HALVES
+    return vi32_add_halves(sums, vi16_half_dots(levels, weights));
+#elif FACEAA_AVX512
     return (vi32)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)levels, (__m512i)weights);
-#elif FACEAA_AVX2
-    const __m256i pairs = _mm256_maddubs_epi16((__m256i)levels, (__m256i)weights);
-    return sums + (vi32)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-#elif FACEAA_SSE2
-    const vi16 even_weights = (vi16)((vu16)weights << 8) >> 8, odd_weights = (vi16)weights >> 8;
-    return sums + vi32_dot_pairs((vi32)((vu16)levels & 255), (vi32)even_weights) +
-           vi32_dot_pairs((vi32)((vu16)levels >> 8), (vi32)odd_weights);
-#elif FACEAA_NEON
-    const int16x8_t even_weights = (int16x8_t)((vu16)weights << 8) >> 8;
-    const int16x8_t even = vmulq_s16((int16x8_t)((vu16)levels & 255), even_weights);
-    const int16x8_t odd_levels = (int16x8_t)((vu16)levels >> 8);
-    const int16x8_t pairs = vmlaq_s16(even, odd_levels, (int16x8_t)weights >> 8);
-    return (vi32)vpadalq_s16((int32x4_t)sums, pairs);
+#elif FACEAA_AVXVNNI
+    return (vi32)_mm256_dpbusd_avx_epi32((__m256i)sums, (__m256i)levels, (__m256i)weights);
+#elif FACEAA_DOTPROD /* before release 16, Clang has the intrinsic only with a compiler flag */
+    __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(weights), "w"(levels));
+    return sums;
 #else
     return sums + (uint8_t)levels * (int8_t)weights +
            (uint8_t)(levels >> 8) * (int8_t)(weights >> 8) +
@@ -41,14 +73,92 @@ VECTOR_INLINE vi32 vi32_add_dot_quads(vi32 sums, vi32 levels, vi32 weights) {
 #endif
 }
 
-/* sums + levels * weights, for levels of 8 bits and weights of 16. */
-VECTOR_INLINE vi32 vi32_add_product(vi32 sums, vi32 levels, vi32 weights) {
-#if FACEAA_AVX512
-    return (vi32)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)levels, (__m512i)weights);
-#elif defined(X86)
-    return sums + vi32_dot_pairs(levels, weights);
+/* The same for the eight levels at `from`, which every lane shares, and two quads of weights. The
+ * limit holds for the first halves of both quads together, and for their second halves. */
+VECTOR_INLINE vi32 vi32_add_dot_eight(vi32 sums, const uint8_t *from, vi32 first, vi32 second) {
+#if FACEAA_DOTPROD
+    const uint8x8_t levels = vld1_u8(from);
+    __asm__("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(first), "w"(levels));
+    __asm__("sdot %0.4s, %1.16b, %2.4b[1]" : "+w"(sums) : "w"(second), "w"(levels));
+    return sums;
+#elif SUMS_IN_HALVES
+    return vi32_add_halves(sums, vi16_half_dots(vi32_splat_quad(from), first) +
+                                     vi16_half_dots(vi32_splat_quad(from + 4), second));
 #else
-    return sums + levels * weights;
+    return vi32_add_dot_quads(vi32_add_dot_quads(sums, vi32_splat_quad(from), first),
+                              vi32_splat_quad(from + 4), second);
+#endif
+}
+
+VECTOR_INLINE vf32 vf32_by_sign(vi32 sums, vf32 negative, vf32 other) {
+#if FACEAA_AVX512
+    return (vf32)_mm512_mask_blend_ps(_mm512_movepi32_mask((__m512i)sums), other, negative);
+#elif FACEAA_AVX2
+    return (vf32)_mm256_blendv_ps(other, negative, (__m256)sums);
+#else
+    return vf32_select(sums >> 31, negative, other);
+#endif
+}
+
+/* To the nearest, and a half to even. */
+VECTOR_INLINE vi32 vi32_round(vf32 value) {
+#ifdef X86
+    return (vi32)X86(cvtps_epi32)(value);
+#elif FACEAA_NEON
+    return (vi32)vcvtnq_s32_f32(value);
+#else
+    return (vi32)lrintf(value);
+#endif
+}
+
+/* Each channel's level for 0, as vi32_store_levels takes it. */
+VECTOR_INLINE vi16 vi16_load_zeros(const uint8_t *from) {
+    const vi32 zeros = vi32_load_u8(from) - LEVEL_FLIP;
+#ifdef X86
+    return (vi16)X86(packs_epi32)((X86_INT)zeros, (X86_INT)zeros);
+#elif FACEAA_NEON
+    return (vi16)vuzp1q_s16((int16x8_t)zeros, (int16x8_t)zeros);
+#else
+    return (vi16)zeros;
+#endif
+}
+
+/* Adds the zeros to the same channels of two pixels, and stores them, held between 0 and 255. */
+VECTOR_INLINE void vi32_store_levels(uint8_t *first_to, uint8_t *second_to, vi32 first, vi32 second,
+                                     vi16 zeros) {
+#if FACEAA_PLAIN
+    *first_to = (uint8_t)clamp_int(first + zeros, 0, 255);
+    *second_to = (uint8_t)clamp_int(second + zeros, 0, 255);
+#elif FACEAA_NEON
+    const int16x8_t words =
+        vqaddq_s16(vqmovn_high_s32(vqmovn_s32((int32x4_t)first), (int32x4_t)second), zeros);
+    const int32x2_t quads =
+        LEVEL_FLIP ? (int32x2_t)vqmovn_s16(words) : (int32x2_t)vqmovun_s16(words);
+    const int32_t halves[2] = {quads[0], quads[1]};
+    memcpy(first_to, halves, LANES_32);
+    memcpy(second_to, halves + 1, LANES_32);
+#else
+    const X86_INT words =
+        X86(adds_epi16)(X86(packs_epi32)((X86_INT)first, (X86_INT)second), (X86_INT)zeros);
+    /* Each 16 bytes now start with a quad of the first pixel, and one of the second. */
+    const X86_INT quads = X86(packus_epi16)(words, words);
+#if FACEAA_AVX512
+    const vi32 order = {0, 4, 8, 12, 1, 5, 9, 13};
+    const __m256i both = _mm512_castsi512_si256(_mm512_permutexvar_epi32((__m512i)order, quads));
+    _mm_storeu_si128((void *)first_to, _mm256_castsi256_si128(both));
+    _mm_storeu_si128((void *)second_to, _mm256_extracti128_si256(both, 1));
+#elif FACEAA_AVX2
+    const __m128i both =
+        _mm_unpacklo_epi32(_mm256_castsi256_si128(quads), _mm256_extracti128_si256(quads, 1));
+    const int64_t halves[2] = {both[0], both[1]};
+    memcpy(first_to, halves, LANES_32);
+    memcpy(second_to, halves + 1, LANES_32);
+#else
+    const int64_t both = _mm_cvtsi128_si64(quads);
+    const int32_t halves[2] = {(int32_t)both, (int32_t)(both >> 32)};
+    memcpy(first_to, halves, LANES_32);
+    memcpy(second_to, halves + 1, LANES_32);
+#endif
 #endif
 }
 

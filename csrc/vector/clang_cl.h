@@ -9,6 +9,7 @@
 #include <avx2intrin.h>
 #include <bmiintrin.h>
 #include <bmi2intrin.h>
+#include <avxvnniintrin.h>
 #include <avx512fintrin.h>
 #include <avx512vlintrin.h>
 #include <avx512vnniintrin.h>

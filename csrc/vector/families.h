@@ -2,11 +2,14 @@
  * differ between families. */
 #include "vector/vector.h"
 
-#include "kernels/crops.c"
 #include "kernels/engine.c"
+
+#if !FACEAA_DOT_FAMILIES_ONLY
+#include "kernels/crops.c"
 #include "kernels/haar.c"
 #include "kernels/lbp.c"
 #include "kernels/life.c"
 #include "kernels/network.c"
 #include "kernels/patch.c"
 #include "kernels/upright.c"
+#endif

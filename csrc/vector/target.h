@@ -1,5 +1,9 @@
 /* Compiles the kernels for FACEAA_TARGET from source alone, so no build needs per-file flags. */
+#if FACEAA_ARM
+#include <arm_neon.h>
+#else
 #include <immintrin.h>
+#endif
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -71,19 +71,26 @@ static faceaa_status open_graph(loading *job, const part *file, faceaa_graph **g
                              job->problem);
 }
 
+/* The description comes next, and is opened with it. */
+static faceaa_status keep_embedder_network(loading *job, part *file) {
+    if (job->embedder_network.bytes) return FACEAA_ERROR_MISMATCH;
+    job->embedder_network = *file;
+    file->bytes = NULL;
+    return FACEAA_OK;
+}
+
 static faceaa_status load_embedder_graph(loading *job, part *file) {
     const faceaa_status status = open_graph(job, file, &job->bundle->embedder_graph);
-    job->embedder_network = *file; /* the description is checked against it */
-    file->bytes = NULL;
-    return status;
+    return status ? status : keep_embedder_network(job, file);
 }
 
 static faceaa_status load_embedder(loading *job, part *file) {
     const part *network = &job->embedder_network;
-    if (!job->bundle->embedder_graph) return FACEAA_ERROR_MISMATCH;
+    faceaa_graph *graph = job->bundle->embedder_graph;
+    if (!network->bytes) return FACEAA_ERROR_MISMATCH;
     const faceaa_status status =
         faceaa_embedder_open(&job->bundle->embedder, file->bytes, file->size, network->bytes,
-                             network->size, run_network, job->bundle->embedder_graph);
+                             network->size, graph ? run_network : NULL, graph);
     if (!status)
         faceaa_embedder_judge_by(job->bundle->embedder,
                                  faceaa_descriptor_describer(job->bundle->descriptor));
@@ -108,10 +115,7 @@ static faceaa_status load_spoof(loading *job, part *file) {
 }
 
 static faceaa_status load_screen(loading *job, part *file) {
-    faceaa_graph *graph;
-    const faceaa_status status = open_graph(job, file, &graph);
-    if (!status) job->bundle->screen = (faceaa_screen){run_network, graph};
-    return status;
+    return faceaa_screen_load(file->bytes, file->size, &job->bundle->screen);
 }
 
 static faceaa_status load_recogniser_graph(loading *job, part *file) {
@@ -134,10 +138,11 @@ static const struct {
     {"life.bin", load_life, REQUIRED | PACK},
     {"descriptor.bin", load_descriptor, REQUIRED | PACK},
     {"embedder.onnx", load_embedder_graph, 0},
+    {"embedder.engine", keep_embedder_network, 0},
     {"embedder.bin", load_embedder, PACK},
     {"spoof.onnx", load_spoof_graph, 0},
     {"spoof.bin", load_spoof, PACK},
-    {"screen.onnx", load_screen, 0},
+    {"screen.engine", load_screen, PACK},
     {"model.onnx", load_recogniser_graph, 0},
     {"owner.faceaa", load_owner, PACK},
 };
@@ -211,7 +216,7 @@ static faceaa_status read_settings(faceaa_bundle *bundle) {
         return FACEAA_ERROR_DAMAGED;
     bundle->features = (faceaa_features)choices[0];
     bundle->settings = faceaa_settings_from(rule, choices + 1);
-    if (faceaa_settings_want_screen(&bundle->settings) && !bundle->screen.run)
+    if (faceaa_settings_want_screen(&bundle->settings) && !bundle->screen)
         return FACEAA_ERROR_DAMAGED;
     bundle->models = bundle->enrolment_models =
         (faceaa_models){bundle->cascade, bundle->landmarker,
@@ -277,7 +282,7 @@ void faceaa_bundle_close(faceaa_bundle *bundle) {
     faceaa_template_free(bundle->owner);
     free(bundle->recogniser.names);
     faceaa_graph_close(bundle->recogniser.graph);
-    faceaa_graph_close(bundle->screen.context);
+    faceaa_screen_free(bundle->screen);
     faceaa_spoof_free(bundle->spoof);
     faceaa_graph_close(bundle->spoof_graph);
     faceaa_embedder_close(bundle->embedder);

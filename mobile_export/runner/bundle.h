@@ -38,7 +38,7 @@ typedef struct {
     faceaa_descriptor *descriptor;
     faceaa_embedder *embedder;
     faceaa_graph *embedder_graph, *spoof_graph;
-    faceaa_screen screen; /* its context is a graph, or NULL where the bundle has no screen check */
+    faceaa_screen *screen; /* NULL where the bundle has no screen check */
     faceaa_spoof *spoof;
     faceaa_recogniser_model recogniser;
     faceaa_template *owner;

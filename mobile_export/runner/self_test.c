@@ -16,7 +16,7 @@
 #define STILL_SECONDS 0.5f     /* the portrait blinks only after this */
 #define PLACE_TOLERANCE 0.15f  /* of the face's width */
 #define VECTOR_TOLERANCE 0.01f /* ONNX Runtime's kernels differ between processors */
-#define SCREEN_TOLERANCE 0.01f /* of the log odds */
+#define SCREEN_TOLERANCE 1e-4f /* of the log odds; expf differs between C libraries */
 
 enum { LANDMARK_VALUES = 2 * FACEAA_LANDMARK_COUNT };
 enum { STATE, REASON, BOX_X, BOX_Y, BOX_WIDTH, BOX_HEIGHT, EVIDENCE, DEADLINE, DECISION_VALUES };
@@ -189,7 +189,7 @@ static faceaa_status check_histogram(trial *test) {
 
 static faceaa_status check_screen(trial *test) {
     const faceaa_bundle *bundle = test->bundle;
-    if (!bundle->screen.run) return FACEAA_OK;
+    if (!bundle->screen) return FACEAA_OK;
     size_t bytes;
     const uint8_t *pixels = faceaa_pack_find(&bundle->golden, "screen_frame", FACEAA_U8, &bytes);
     const int32_t *place = faceaa_pack_exact(&bundle->golden, "screen_place", FACEAA_I32, 6);
@@ -201,9 +201,9 @@ static faceaa_status check_screen(trial *test) {
     if (status) return status;
     const faceaa_box box = {place[2], place[3], place[4], place[5]};
     faceaa_screen_reading reading;
-    status = faceaa_screen_read(&bundle->screen, &color, box,
+    status = faceaa_screen_read(bundle->screen, &color, box,
                                 (faceaa_screen_scratch *)test->scratch.bytes, &reading);
-    return status ? blame(test->problem, "screen.onnx", status, NULL)
+    return status ? blame(test->problem, "screen.engine", status, NULL)
                   : expect(test, "screen_score", &reading.score, 1, SCREEN_TOLERANCE);
 }
 

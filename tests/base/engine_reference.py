@@ -7,29 +7,33 @@ DEPTHWISE, HAS_SLOPES, KEEPS_INPUT, ADDS_KEPT = 1, 2, 4, 8
 
 
 def reference_outputs(arrays, levels):
-    left = {name: arrays[name] for name in ("weights", "taps", "factors")}
+    left = {name: arrays[name] for name in ("weights", "biases", "scales", "zeros")}
 
-    def take(name, *shape):
-        taken, left[name] = np.split(left[name], [np.prod(shape)])
-        return taken.reshape(shape)
+    def take(name, count):
+        taken, left[name] = np.split(left[name], [count])
+        return taken
 
-    zero = arrays["input"][3]
-    for flags, side, stride, padding, channels, next_zero in arrays["layers"].reshape(-1, 6):
+    zeros = take("zeros", levels.shape[2])
+    for flags, side, stride, padding, channels in arrays["layers"].reshape(-1, 5):
         if flags & KEEPS_INPUT:
             kept = levels.astype(np.float32)
-        padded = np.pad(levels, [(padding,) * 2] * 2 + [(0, 0)], constant_values=zero)
-        windows = sliding_window_view(padded.astype(float), (side, side), (0, 1))
-        windows = windows[::stride, ::stride].transpose(0, 1, 3, 4, 2)
-        if flags & DEPTHWISE:
-            sums = (windows * take("taps", side, side, channels)).sum((2, 3))
-        else:
-            weights = take("weights", channels // 16, windows[0, 0].size // 4, 16, 4)
-            matrix = weights.swapaxes(1, 2).reshape(channels, -1)
-            sums = windows.reshape(*windows.shape[:2], -1) @ matrix.T
-        values = sums.astype(np.float32) * take("factors", channels) + take("factors", channels)
-        slopes = take("factors", channels) if flags & HAS_SLOPES else np.float32(1)
+        padded = np.pad(levels - zeros.astype(float), [(padding,) * 2] * 2 + [(0, 0)]) + zeros
+        windows = sliding_window_view(padded, (side, side), (0, 1))[::stride, ::stride]
+        if not flags & DEPTHWISE:
+            windows = windows.transpose(0, 1, 3, 4, 2)[:, :, None]
+        elif padding:  # each column from the bottom up, and then a fourth weight of 0
+            windows = windows.swapaxes(3, 4)[..., [2, 1, 0, 0]]
+        runs = windows.reshape(*windows.shape[:3], -1)
+        length = runs.shape[3] + -runs.shape[3] % (4 if flags & DEPTHWISE else 8)
+        weights = take("weights", channels * length).reshape(channels // 16, -1, 16, 4)
+        weights = weights.swapaxes(1, 2).reshape(channels, -1)[:, : runs.shape[3]]
+        sums = np.einsum("...i,...i", runs, weights) + take("biases", channels)
+        scales = take("scales", channels)
+        if flags & HAS_SLOPES:
+            scales = np.where(sums < 0, take("scales", channels), scales)
+        values = sums.astype(np.float32) * scales
         if flags & ADDS_KEPT:
-            values += kept * take("factors", channels)
-        values, zero = np.where(values < 0, values * slopes, values), next_zero
-        levels = (values + np.float32(zero + 0.5)).clip(0, 255).astype(np.uint8)
+            values += kept * take("scales", channels)
+        zeros = take("zeros", channels)
+        levels = (np.rint(values) + zeros).clip(0, 255)
     return values.ravel()

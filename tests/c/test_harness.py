@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 
 HERE = Path(__file__).parent
@@ -82,6 +83,16 @@ def test_emulated_avx512_gives_the_same_results(sanitized, tmp_path):
     assert checksums == expected
 
 
+@pytest.mark.skipif("avx512" not in _core.available_instruction_sets(), reason="needs AVX-512")
+def test_avxvnni_in_the_encoding_of_avx512_gives_the_same_results(sanitized, tmp_path):
+    objects, expected = sanitized
+    changed = [CORE / "vector" / "set_avxvnni.c", CORE / "vector" / "dispatch.c"]
+    objects = objects | compile_each("cc", ["-O1", "-DFACEAA_EMULATE_AVXVNNI"], changed, tmp_path)
+    sets, checksums = link_and_run("cc", SANITIZERS, objects, tmp_path)
+    assert "avxvnni" in sets
+    assert checksums == expected
+
+
 @on_x86
 def test_emulated_arm_gives_the_same_results(sanitized, tmp_path):
     compiler = "aarch64-linux-gnu-gcc"
@@ -90,7 +101,7 @@ def test_emulated_arm_gives_the_same_results(sanitized, tmp_path):
         pytest.skip("needs qemu-aarch64")
     objects = compile_each(compiler, ["-O1"], SOURCES, tmp_path)
     sets, checksums = link_and_run(compiler, ["-static"], objects, tmp_path, ["qemu-aarch64"])
-    assert sets == ["plain", "neon"]
+    assert sets == ["plain", "neon", "dotprod"]
     assert checksums == sanitized[1]
 
 

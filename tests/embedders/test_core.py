@@ -115,7 +115,7 @@ def test_a_description_serves_only_its_own_network():
         ("calibration", [-5, 1]),
         ("mean", [0.1] * 3),
         ("mean", [9] * 4),
-        ("cohort", [0.5] * 6),
+        ("cohort", [5] * 6),
         ("cohort", [0] * 4),
     ],
 )

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.embedders.catalogue import KNOWN, MINIFASNET, SPOOF_NETWORKS, known_location
 from faceaa_fast.embedders.network import Network
+from testbed.float_networks import float_model
 from testbed.footage import noisy
 from testbed.people import play
 from testbed.stand_ins import screen_network
@@ -40,10 +42,14 @@ def test_the_converted_network_gives_the_makers_answers(capsys, makers, monkeypa
     for name in ("load", "loads", "Unpickler"):
         monkeypatch.setattr(pickle, name, None)
     assert run(capsys, "models", "import", MINIFASNET, makers).status == 0
-    network = Network(MINIFASNET, known_location(MINIFASNET).read_network()[0], (1, 3, 80, 80))
+    network = Network(
+        MINIFASNET, float_model(MINIFASNET, makers).SerializeToString(), (1, 3, 80, 80)
+    )
     golden = np.load(makers / "golden.npz")
     logits = [network(np.float32([crop.transpose(2, 0, 1)]))[0] for crop in golden["inputs"]]
     np.testing.assert_allclose(logits, golden["logits"], atol=1e-4)
+    engine = _core.Engine(known_location(MINIFASNET).read_network()[0])
+    np.testing.assert_allclose([engine(crop)[:3] for crop in golden["inputs"]], logits, atol=1)
     for photo in (makers / "samples").glob("*.jpg"):
         color = next(fa.read_frames(photo)).color
         last = play(fa.Session(fa.enroll([color])), (noisy(color, n) for n in range(25)), 5)[-1]

@@ -1,16 +1,20 @@
 """The makers' own file. It is downloaded from a local server, and never from them."""
 
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from faceaa_fast import embedders
+from faceaa_fast import _core, embedders
 from faceaa_fast.embedders.catalogue import KNOWN
 from faceaa_fast.embedders.espdl import CHIP_SHAPE, to_onnx
 from faceaa_fast.embedders.install import import_model
 from faceaa_fast.embedders.network import Network
 from faceaa_fast.verifier import Verifier
+from testbed.float_networks import float_model, network_input
 from testbed.lighting import dim
 from testbed.stand_ins import portrait
 from tests.cli.running import run
@@ -38,6 +42,26 @@ def test_the_converted_network_gives_the_golden_outputs(makers, network):
     for chip, expected in zip(golden["chips"], golden[network], strict=True):
         tensor = np.broadcast_to((np.float32(chip) - 127.5) / 127.5, CHIP_SHAPE).copy()
         assert abs(converted(tensor) - expected).max() < 1e-4
+
+
+def test_in_8_bits_it_stays_close_to_the_golden_outputs(makers, model):
+    engine, golden = _core.Engine(model.network_path.read_bytes()), np.load(makers / "golden.npz")
+    for chip, expected in zip(golden["chips"], golden["mbf"], strict=True):
+        error = engine(np.dstack([chip] * 3)) - expected
+        assert np.linalg.norm(error) < 0.1 * np.linalg.norm(expected)
+
+
+def test_it_describes_as_the_float_network_does_and_without_onnx_runtime(makers, model):
+    graph = float_model(NAME, makers).SerializeToString()
+    gray, face, color = portrait()
+    expected = Network(NAME, graph, CHIP_SHAPE)(network_input(NAME, color, face))[0]
+    found = embedders.load(NAME, calibrated=False).describe(gray, face, color)
+    assert found @ expected > 0.995 * np.linalg.norm(expected)
+    program = (
+        "import sys; sys.modules.update(onnx=None, onnxruntime=None); import faceaa_fast as fa;"
+        f"assert fa.describe(sys.argv[1], {NAME!r}).size == 512"
+    )
+    subprocess.run([sys.executable, "-c", program, PORTRAITS[OWNER]], check=True)
 
 
 def test_once_pulled_it_is_what_new_enrolments_use(capsys, tmp_path, makers, published):

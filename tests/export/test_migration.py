@@ -47,13 +47,13 @@ def test_it_keeps_the_owner_the_settings_and_the_classifiers(capsys, old, tmp_pa
 
 def test_a_bundle_has_the_screen_check_unless_it_is_declined(capsys, tmp_path, screen_model):
     folder, network = tmp_path / "bundle", screen_model.read_bytes()
-    assert "needs ONNX Runtime" in run(capsys, "export", "-o", folder).out
+    assert "the camera's chroma" in run(capsys, "export", "-o", folder).out
     screen_model.unlink()
     migrate_bundle(folder, folder)
-    assert (folder / "screen.onnx").read_bytes() == network and manifest(folder)["choices"][3]
+    assert (folder / "screen.engine").read_bytes() == network and manifest(folder)["choices"][3]
     screen_model.write_bytes(network)
     assert run(capsys, "export", "-o", folder, "--no-screen").status == 0
-    assert not (folder / "screen.onnx").exists() and not manifest(folder)["choices"][3]
+    assert not (folder / "screen.engine").exists() and not manifest(folder)["choices"][3]
 
 
 def test_migrating_twice_changes_nothing(old):

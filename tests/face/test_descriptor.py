@@ -120,7 +120,7 @@ def test_landmarks_that_show_nothing_are_refused(owner, scale, shift):
 
 def test_the_fingerprint_follows_the_weights():
     assert loaded().fingerprint == describer().fingerprint
-    assert loaded(taps=-ARRAYS["taps"]).fingerprint != describer().fingerprint
+    assert loaded(weights=-ARRAYS["weights"]).fingerprint != describer().fingerprint
 
 
 @pytest.mark.parametrize("name", ARRAYS)
@@ -134,7 +134,7 @@ def test_a_short_array_is_refused(name):
     [
         ("mean", 7, 1e9),
         ("axes", 7, 2),
-        ("cohort", 7, 2),
+        ("cohort", slice(None), 0),
         ("calibration", 1, -20),
         ("calibration", 1, 0),
         ("clear_lengths", 0, 9),

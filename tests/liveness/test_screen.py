@@ -6,16 +6,13 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast._base.files import BUNDLED
-from faceaa_fast._core import ScreenCheck
+from faceaa_fast._core import ScreenCheck, screen_crop
+from faceaa_fast.embedders.quantise import engine_pack
+from testbed.stand_ins import screen_network
+from tests.base.test_engine import random_network
 
 NOISE = np.random.default_rng(0).integers(0, 256, (200, 240, 3), np.uint8)
 PORTRAIT, FACE = cv2.imread(str(BUNDLED / "portraits" / "hopper.jpg")), (155, 105, 220, 220)
-
-
-def crop_of(frame, box):
-    seen = []
-    ScreenCheck(lambda tensor: seen.append(tensor) or np.zeros(3)).score(frame, box)
-    return seen[0][0].transpose(1, 2, 0) if seen else None
 
 
 def color_levels(crop):
@@ -37,35 +34,35 @@ def color_levels(crop):
 def test_the_crop_is_the_grown_box(box, corners):
     left, top, right, bottom = corners
     expected = cv2.resize(NOISE[top : bottom + 1, left : right + 1], (80, 80))
-    np.testing.assert_allclose(crop_of(NOISE, box), expected, atol=1)
+    np.testing.assert_allclose(screen_crop(NOISE, box), expected, atol=1)
 
 
 def test_grey_tinted_and_flat_frames_are_never_judged():
     flat = np.dstack([cv2.cvtColor(PORTRAIT, cv2.COLOR_BGR2GRAY)] * 3)
     noise = np.random.default_rng(0).normal(0, 6, flat.shape)
     for frame in (flat, flat * [1.2, 0.8, 1.1], flat + noise, 0 * flat, NOISE[:1, :1]):
-        assert crop_of(np.uint8(frame.clip(0, 255)), FACE) is None
-    assert crop_of(None, FACE) is None
+        assert screen_crop(np.uint8(frame.clip(0, 255)), FACE) is None
+    assert screen_crop(None, FACE) is None
 
 
 def test_a_fading_frame_is_judged_down_to_one_and_a_half_levels():
-    crop = crop_of(PORTRAIT, FACE).copy()
+    crop = screen_crop(PORTRAIT, FACE).copy()
     gray = crop.mean(2, keepdims=True)
     faded = [np.uint8(gray + share * (crop - gray)) for share in np.linspace(0, 0.3, 40)]
-    judged = [crop_of(frame, (0, 0, 80, 80)) is not None for frame in faded]
+    judged = [screen_crop(frame, (0, 0, 80, 80)) is not None for frame in faded]
     assert judged == [color_levels(frame) >= 1.5 for frame in faded]
     assert 5 < sum(judged) < 35
 
 
 def test_the_score_is_the_log_odds_of_the_middle_class():
-    score = ScreenCheck(lambda _: np.log([0.1, 0.6, 0.3]) + 500).score(PORTRAIT, FACE)
+    score = ScreenCheck(screen_network(0, np.log([0.1, 0.6, 0.3]) + 500)).score(PORTRAIT, FACE)
     assert score == pytest.approx(np.log(0.6 / 0.4), abs=1e-3)
 
 
-def test_a_failing_network_and_an_empty_box_raise():
-    with pytest.raises(ZeroDivisionError):
-        ScreenCheck(lambda _: 1 / 0).score(PORTRAIT, FACE)
-    with pytest.raises(fa.InputError, match="model failed"):
-        ScreenCheck(lambda _: [0, np.inf, 0]).score(PORTRAIT, FACE)
+def test_another_network_and_an_empty_box_are_refused():
+    with pytest.raises(fa.InputError, match="not made for each other"):
+        ScreenCheck(engine_pack(random_network(0)[0]))
+    with pytest.raises(fa.InputError, match="damaged"):
+        ScreenCheck(screen_network()[:-1])
     with pytest.raises(fa.InputError):
-        crop_of(PORTRAIT, (5, 5, 0, 0))
+        screen_crop(PORTRAIT, (5, 5, 0, 0))

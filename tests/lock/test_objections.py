@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import faceaa_fast as fa
 from faceaa_fast._base.images import as_gray
-from faceaa_fast._core import ScreenCheck
 from faceaa_fast.demo.render import clip
 from faceaa_fast.liveness import LDA, LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
@@ -132,15 +131,6 @@ def test_a_damaged_network_is_refused_unless_the_check_is_off(screen_model):
         fa.Session(owner())
     for off in ("screen", "liveness"):
         assert "screen" not in fa.Session(owner(), **{off: False}).update(footage()[0], 0).checked
-
-
-def test_a_frame_on_which_the_network_fails_earns_nothing(monkeypatch):
-    monkeypatch.setattr("faceaa_fast.session.installed_check", lambda: ScreenCheck(lambda _: 1 / 0))
-    session = fa.Session(owner())
-    session.tick(0)
-    with pytest.raises(ZeroDivisionError):
-        session.update(footage()[0], 5)
-    assert session.tick(5).deadline == 10
 
 
 def trusting(frame_rate):

@@ -57,7 +57,8 @@ def assert_same(found, expected, evidence_tolerance=0):
 def test_the_self_test_passes_with_vector_code(machine, default_bundle):
     (line,) = machine.lines(default_bundle, "self-test")
     assert line["instruction_set"] != "plain"
-    assert machine == NATIVE or line["instruction_set"] == "neon"
+    expected = {"cortex-a72": "neon", "max": "dotprod"}
+    assert machine == NATIVE or line["instruction_set"] == expected[machine.processor]
 
 
 def test_it_enrols_the_very_template_of_the_desktop(
@@ -160,9 +161,8 @@ def test_the_screen_check_decides_as_on_the_desktop(screen_model, tmp_path):
     (tmp_path / "video").write_bytes(header + b"".join(b"FRAME\n" + p.tobytes() for p in planes))
     template, bundle = fa.enroll(colors[:1]), tmp_path / "bundle"
     write_bundle(bundle, template=template)
-    assert "screen.onnx: needs ONNX Runtime" in NATIVE.attempt(bundle, "self-test").stderr
-    assert NATIVE.lines(bundle, "self-test", graphs=True)
-    found = NATIVE.lines(bundle, "watch", tmp_path / "video", graphs=True)[-1]
+    assert NATIVE.lines(bundle, "self-test")
+    found = NATIVE.lines(bundle, "watch", tmp_path / "video")[-1]
     expected = watched(fa.Session(template), [(c, n / 10) for n, c in enumerate(colors)])[-1]
     assert [(last["reason"], last["objection"]) for last in (found, expected)] == [
         ("spoof", "screen")

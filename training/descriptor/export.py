@@ -14,10 +14,10 @@ from torch.nn import functional
 
 from faceaa_fast import _core
 from faceaa_fast.embedders.description import ARCFACE_ANCHORS, anchor_arrays
+from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
 from training.descriptor.geometry import LEFT, LEVELS_PER_DEVIATION, SIDE, TOP, Array
 from training.descriptor.network import DIMENSION, LAST_SIDE, PATCH, Layer, Recogniser
 from training.descriptor.train import Lesson, batches, load
-from training.quantise import FloatLayer, quantised
 
 RANGE_BATCHES = 8
 HEADROOM = 1.15  # over a channel's largest value in a usual batch
@@ -68,18 +68,20 @@ def float_maps(layers: list[FloatLayer], chips: Tensor) -> Iterator[Tensor]:
         yield maps
 
 
-def usual_values(layers: list[FloatLayer], work: Path) -> tuple[list[Array], list[Array]]:
-    """The reach of each layer's outputs, and the mean of its inputs."""
+def usual_spans(layers: list[FloatLayer], work: Path) -> list[Span]:
+    """Of each layer's input."""
     feed = batches(work / "shards", np.random.default_rng(0))
-    peaks, means = [], []
+    seen = []
     for _ in range(RANGE_BATCHES):
-        maps = list(float_maps(layers, next(feed)[0]))
-        peaks.append([each.abs().amax((0, 2, 3)).numpy() for each in maps[1:]])
-        means.append([each.mean((0, 2, 3)).numpy() for each in maps[:-1]])
-    reaches = [np.mean(layer, 0) * HEADROOM for layer in zip(*peaks, strict=True)]
-    reaches[-2] *= 1.5  # a batch has few values of the pooled layer, so its peaks are lower
-    reaches = [np.maximum(reach, 0.02 * reach.mean()) for reach in reaches]
-    return reaches, [np.mean(layer, 0) for layer in zip(*means, strict=True)]
+        maps = [each.swapaxes(0, 1).flatten(1) for each in float_maps(layers, next(feed)[0])]
+        seen.append([np.array([each.amin(1), each.amax(1), each.mean(1)]) for each in maps[:-1]])
+    usual = [np.mean(layer, 0) for layer in zip(*seen, strict=True)]
+    usual[-1][:2] *= 1.5  # a batch has few values of the pooled layer, so its peaks are lower
+    ends = np.array([[-128], [127]]) / LEVELS_PER_DEVIATION
+    return [
+        Span(*ends, usual[0][2]),
+        *(Span(low * HEADROOM, high * HEADROOM, mean) for low, high, mean in usual[1:]),
+    ]
 
 
 def main() -> None:
@@ -90,13 +92,12 @@ def main() -> None:
     lesson = Lesson().eval().requires_grad_(False)
     load(lesson, arguments.work / "student.npz")
     layers = list(float_layers(lesson.student))
-    reaches, means = usual_values(layers, arguments.work)
-    arrays = quantised(layers, (SIDE, SIDE, 1), 1 / LEVELS_PER_DEVIATION, reaches, means)
+    arrays = quantised(layers, SIDE, usual_spans(layers, arguments.work))
 
     chips = next(batches(arguments.work / "shards", np.random.default_rng(1)))[0]
     levels = (chips * LEVELS_PER_DEVIATION + 128).round().byte().numpy()[..., None]
-    network = _core.write_pack("engine", 1, arrays)
-    whole = torch.tensor(np.array([_core.run_engine(network, chip) for chip in levels]))
+    network = _core.Engine(engine_pack(arrays))
+    whole = torch.tensor(np.array([network(chip) for chip in levels]))
     cosines = functional.cosine_similarity(whole, lesson.student(chips)[0])
     print(f"cosine of 8 bits with float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
 

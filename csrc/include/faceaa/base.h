@@ -23,7 +23,7 @@ typedef enum {
 const char *faceaa_status_text(faceaa_status status);
 
 /* The best instruction set is chosen at first use, no higher than the FACEAA_ISA environment
- * variable: avx512, avx2, sse2, neon or plain. Every one gives the same results. */
+ * variable: avx512, avxvnni, avx2, sse2, dotprod, neon or plain. All give the same results. */
 const char *faceaa_instruction_set(void);
 /* The index-th set that this machine runs, from plain upwards, or NULL past the last. */
 const char *faceaa_available_instruction_set(int index);
@@ -114,7 +114,8 @@ typedef struct {
     uint32_t fingerprint;           /* changes whenever the vectors would */
     float interval_seconds;         /* the least time between two calls in a session */
     faceaa_calibration calibration; /* of the dot product of two single photos */
-    const float *cohort;            /* cohort_count vectors of other people, or NULL */
+    const int8_t *cohort;           /* up to 4,096 vectors of other people, or NULL */
+    const float *cohort_steps;      /* which make each of them a unit vector */
     int32_t cohort_count;
     /* The core's own describers set this if they read luma only by sampling patches. Any other
      * leaves it 0, and a session then converts a BGR frame whole for it. */

@@ -1,5 +1,6 @@
-/* A pretrained embedding network as a describer. The core aligns the face, fills the input tensor
- * and normalises the output; the host runs the network. docs/embedders.md has the details. */
+/* A pretrained embedding network as a describer. The core aligns the face and normalises the
+ * output. It runs mobilefacenet itself, and the host runs any other. docs/embedders.md has the
+ * details. */
 #ifndef FACEAA_EMBEDDER_H
 #define FACEAA_EMBEDDER_H
 
@@ -13,8 +14,9 @@ typedef int (*faceaa_run_network)(void *context, const float *input, const int64
 
 typedef struct faceaa_embedder faceaa_embedder;
 
-/* Copies the description. `network` is the ONNX file that `run` will run, and is only checked:
- * FACEAA_ERROR_MISMATCH if the description was made for another. */
+/* Copies the description. If `run` is NULL, `network` is an .engine file, which is copied too.
+ * Otherwise it is the ONNX file that `run` will run, and is only checked. FACEAA_ERROR_MISMATCH if
+ * the description was made for another. */
 faceaa_status faceaa_embedder_open(faceaa_embedder **embedder, const void *description,
                                    size_t description_size, const void *network,
                                    size_t network_size, faceaa_run_network run, void *context);

@@ -76,7 +76,7 @@ faceaa_status faceaa_session_create(const faceaa_models *models, const faceaa_te
 faceaa_status faceaa_session_add_owner(faceaa_session *session, const faceaa_template *owner);
 /* Adds the screen check, unless the settings turn it or liveness off. Call it before the first
  * update. The network's context is borrowed. */
-void faceaa_session_add_screen(faceaa_session *session, faceaa_screen screen);
+void faceaa_session_add_screen(faceaa_session *session, const faceaa_screen *screen);
 void faceaa_session_free(faceaa_session *session);
 
 /* Both clocks start at the first update or tick. A failed update earns no trust, but its time

@@ -49,7 +49,6 @@ cdef extern from "base/base.h" nogil:
         uint32_t fingerprint
         float interval_seconds
         faceaa_calibration calibration
-        const float *cohort
         int32_t cohort_count
 
     const char *faceaa_status_text(faceaa_status)

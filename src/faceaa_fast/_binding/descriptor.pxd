@@ -1,7 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t
 
 from faceaa_fast._binding.base cimport faceaa_describer, faceaa_status
-from faceaa_fast._binding.pack cimport faceaa_pack
 
 
 cdef extern from "faceaa.h" nogil:
@@ -16,6 +15,7 @@ cdef extern from "base/engine.h" nogil:
     ctypedef struct faceaa_engine:
         int32_t width, height, channels, output_count
 
-    faceaa_status faceaa_engine_load(faceaa_engine *, const faceaa_pack *)
+    faceaa_status faceaa_engine_open(faceaa_engine *, const void *, size_t)
+    void faceaa_engine_close(faceaa_engine *)
     size_t faceaa_engine_scratch_bytes(const faceaa_engine *)
     void faceaa_engine_run(const faceaa_engine *, const uint8_t *, void *, float *)

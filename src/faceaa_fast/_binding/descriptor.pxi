@@ -19,20 +19,27 @@ cdef class BuiltinDescriber(Describer):
         faceaa_descriptor_free(self.descriptor)
 
 
-def run_engine(bytes data not None, const uint8_t[:, :, ::1] levels not None):
-    """The outputs of the 8-bit network in a pack of kind "engine", for testing it."""
-    cdef faceaa_pack pack
+cdef class Engine:
+    """The 8-bit network in a pack of kind "engine", by itself."""
+
     cdef faceaa_engine engine
-    cdef Scratch scratch
-    cdef float[::1] values
-    check(faceaa_pack_open(&pack, <const char *>data, len(data), b"engine", 1))
-    try:
-        check(faceaa_engine_load(&engine, &pack))
-        if np.shape(levels) != (engine.height, engine.width, engine.channels):
+
+    def __cinit__(self, bytes data not None):
+        check(faceaa_engine_open(&self.engine, <const char *>data, len(data)))
+
+    def __dealloc__(self):
+        faceaa_engine_close(&self.engine)
+
+    @property
+    def dimension(self):
+        return self.engine.output_count
+
+    def __call__(self, const uint8_t[:, :, ::1] levels not None):
+        if np.shape(levels) != (self.engine.height, self.engine.width, self.engine.channels):
             raise InputError("the input is not of the network's shape")
-        scratch = Scratch(faceaa_engine_scratch_bytes(&engine))
-        values = outputs = np.empty(engine.output_count, np.float32)
-        faceaa_engine_run(&engine, &levels[0, 0, 0], scratch.memory, &values[0])
+        cdef Scratch scratch = Scratch(faceaa_engine_scratch_bytes(&self.engine))
+        outputs = np.empty(self.engine.output_count, np.float32)
+        cdef float[::1] values = outputs
+        with nogil:
+            faceaa_engine_run(&self.engine, &levels[0, 0, 0], scratch.memory, &values[0])
         return outputs
-    finally:
-        faceaa_pack_close(&pack)

@@ -32,7 +32,8 @@ cdef int run_python_network(
 
 
 cdef class Embedder(Describer):
-    """A network behind the core's alignment. `run` maps the input tensor to the embedding.
+    """A network behind the core's alignment. `run` maps the input tensor to the embedding; if it is
+    None, the core's engine runs `network`.
 
     Each view's clarity is that which `judge` gives."""
 
@@ -48,11 +49,13 @@ cdef class Embedder(Describer):
         self, bytes description not None, bytes network not None, run, str name, network_path=None,
         Describer judge=None,
     ):
+        cdef faceaa_run_network callback = NULL
+        if run is not None:
+            callback = <faceaa_run_network>run_python_network
         check(
             faceaa_embedder_open(
                 &self.embedder, <const char *>description, len(description),
-                <const char *>network, len(network), <faceaa_run_network>run_python_network,
-                <void *>self,
+                <const char *>network, len(network), callback, <void *>self,
             )
         )
         if judge is not None:

@@ -14,7 +14,7 @@ class Embedder(Describer):
         self,
         description: bytes,
         network: bytes,
-        run: Callable[[NDArray[np.float32]], ArrayLike],
+        run: Callable[[NDArray[np.float32]], ArrayLike] | None,
         name: str,
         network_path: Path | None = ...,
         judge: Describer | None = ...,

@@ -78,7 +78,7 @@ cdef extern from "faceaa.h" nogil:
                                         const faceaa_session_settings *, const faceaa_life_model *,
                                         faceaa_spoof *, faceaa_session **)
     faceaa_status faceaa_session_add_owner(faceaa_session *, const faceaa_template *)
-    void faceaa_session_add_screen(faceaa_session *, faceaa_screen)
+    void faceaa_session_add_screen(faceaa_session *, const faceaa_screen *)
     void faceaa_session_free(faceaa_session *)
     faceaa_status faceaa_session_update(faceaa_session *, const faceaa_frame *, double,
                                         faceaa_decision *)

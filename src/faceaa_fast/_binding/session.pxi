@@ -170,8 +170,6 @@ cdef class Session:
             picture.raise_failure()
             if self.spoof is not None:
                 self.spoof.raise_failure()
-            if self.screen is not None:
-                self.screen.raise_failure()
             self.models.describer.check_described(status)
         return decision_values(&decision)
 

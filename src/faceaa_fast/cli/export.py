@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
                 f"{graph['parity_error']:.1e} of the scores' range"
             )
     if contents["settings"]["screen"]:
-        print("screen.onnx: minifasnet; it needs ONNX Runtime and the camera's chroma on the phone")
+        print("screen.engine: minifasnet; it needs the camera's chroma on the phone")
     if "model" in contents and contents["model"]["features"] is None:
         print(
             f"{arguments.model or 'model.onnx'} does not record this release's features, so the "

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from faceaa_fast._base.bundled import bundled_model
 from faceaa_fast._base.errors import naming
 from faceaa_fast._base.files import StrPath
-from faceaa_fast._core import BuiltinDescriber, Embedder, read_pack
-from faceaa_fast.embedders.catalogue import Location, locate
+from faceaa_fast._core import BuiltinDescriber, Embedder, Engine, read_pack
+from faceaa_fast.embedders.catalogue import ON_ENGINE, Location, locate
 from faceaa_fast.embedders.description import VERSION, Calibration, pack, tensor_shape
 
 if TYPE_CHECKING:
@@ -47,17 +47,20 @@ def _load(location: Location, calibrated: bool, _file_versions: object) -> Embed
     content, checksum = location.read_network()
     stamp = location.stamp(description, checksum)
     calibration = location.calibration(stamp) if calibrated else Calibration()
-    network = _network(location.name, content, description.shape)
-    packed = pack(description, calibration, network.dimension, checksum)
+    network = None
+    if location.name not in ON_ENGINE:
+        network = _network(location.name, content, description.shape)
     with naming(location.name):
+        packed = pack(description, calibration, (network or Engine(content)).dimension, checksum)
         return Embedder(packed, content, network, location.name, location.network, _judge())
 
 
-def from_pack(description: bytes, content: bytes, name: str) -> Embedder:
+def from_pack(description: bytes, content: bytes, name: str, on_engine: bool) -> Embedder:
     """The describer of a network and its `description_bytes`, as a phone's bundle holds them."""
     with naming(name):
         width, height, order, layout = read_pack(description, "embedder", VERSION)["input"].tolist()
-        network = _network(name, content, tensor_shape(width, height, 3 if order else 1, layout))
+        shape = tensor_shape(width, height, 3 if order else 1, layout)
+        network = None if on_engine else _network(name, content, shape)
         return Embedder(description, content, network, name, None, _judge())
 
 

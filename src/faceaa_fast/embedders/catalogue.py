@@ -26,6 +26,8 @@ ESP_DL_FOLDER = f"{ESP_DL_COMMIT}/models/human_face_recognition/models/p4"
 MINIFASNET = "minifasnet"
 MINIVISION = "minivision-ai/Silent-Face-Anti-Spoofing"
 MINIVISION_FOLDER = "b6d5f04ad78778917853b25c778acef6d5626d15/resources/anti_spoof_models"
+ON_ENGINE = (MOBILEFACENET, MINIFASNET)  # ONNX Runtime runs the others
+ENGINE_SUFFIX = ".engine"
 
 
 @dataclass(frozen=True)
@@ -177,7 +179,7 @@ class Location:
         write_atomically(self.checksum_file, b"%08x\n" % zlib.crc32(content))
 
     def read_network(self) -> tuple[bytes, int]:
-        """The ONNX file and its CRC-32. An installed one must be as it was written."""
+        """The network's file and its CRC-32. An installed one must be as it was written."""
         by_name = self.name in published()
         if by_name and not self.network.exists():
             raise InputError(f"{self.name}: the model is not installed; {self.install_advice}")
@@ -223,7 +225,8 @@ class Location:
 
 
 def known_location(name: str) -> Location:
-    return Location(name, models_folder() / f"{name}.onnx")
+    suffix = ENGINE_SUFFIX if name in ON_ENGINE else ".onnx"
+    return Location(name, models_folder() / f"{name}{suffix}")
 
 
 def locate(name_or_path: StrPath) -> Location:

@@ -106,13 +106,16 @@ class Calibration:
     def arrays(self) -> dict[str, NDArray[Any]]:
         line = np.array([self.even_score, self.slope], np.float32)
         arrays = {"calibration": line, "mean": self.mean, "cohort": self.cohort}
-        return arrays | ({"axes": self.axes} if self.version > 1 else {})
+        return arrays | ({"cohort": self.levels(), "axes": self.axes} if self.version > 1 else {})
+
+    def levels(self) -> NDArray[np.int8]:
+        """The cohort in bytes. Only directions matter, and bytes keep them well enough."""
+        largest = abs(self.cohort).max(axis=-1, keepdims=True, initial=1e-9)
+        return np.rint(self.cohort * (127 / largest)).astype(np.int8)
 
     def to_bytes(self, made_for: bytes) -> bytes:
         stamp = np.frombuffer(made_for, np.uint8)
-        # Only directions matter, and bytes keep them well enough for a cohort.
-        levels = np.rint(self.cohort * (127 / abs(self.cohort).max(axis=1, keepdims=True)))
-        arrays = {"made_for": stamp, **self.arrays(), "cohort": levels.astype(np.int8)}
+        arrays = {"made_for": stamp, **self.arrays(), "cohort": self.levels()}
         return _core.write_pack("calibration", self.version, arrays)
 
     @classmethod

@@ -3,11 +3,15 @@
 import bz2
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import StrPath, read_limited
-from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET, known_location, published
+from faceaa_fast.embedders.catalogue import MINIFASNET, ON_ENGINE, known_location, published
 from faceaa_fast.embedders.download import download
+
+if TYPE_CHECKING:
+    import onnx
 
 MAX_SOURCE_BYTES = 64 << 20  # the largest known model has 37 MiB
 
@@ -35,8 +39,15 @@ def unpacked(content: bytes) -> bytes:
     return content
 
 
+def float_graph(name: str, content: bytes) -> "onnx.ModelProto":
+    """A model that the engine runs, as it is before it is rounded to 8 bits."""
+    from faceaa_fast.embedders import espdl, minifasnet_file
+
+    return (minifasnet_file if name == MINIFASNET else espdl).to_onnx(content)
+
+
 def to_network(name: str, content: bytes) -> bytes:
-    """The ONNX file for the maker's file, which must be the very one that was published."""
+    """What is installed for the maker's file, which must be the very one that was published."""
     known = published()[name]
     if hashlib.sha256(content).hexdigest() != known.sha256:
         raise InputError(f"its SHA-256 is not that of {known.file_name}")
@@ -45,14 +56,10 @@ def to_network(name: str, content: bytes) -> bytes:
         from faceaa_fast.embedders.dlib_onnx import resnet_to_onnx
 
         return resnet_to_onnx(read_resnet(content))
-    if name == MOBILEFACENET:
-        from faceaa_fast.embedders.espdl import to_onnx
+    if name in ON_ENGINE:
+        from faceaa_fast.embedders.conversion import to_engine
 
-        return bytes(to_onnx(content).SerializeToString())
-    if name == MINIFASNET:
-        from faceaa_fast.embedders import minifasnet_file
-
-        return minifasnet_file.to_onnx(content)
+        return to_engine(name, float_graph(name, content))
     return content
 
 

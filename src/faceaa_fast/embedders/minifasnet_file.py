@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import ModelProto, TensorProto, helper
 
 from faceaa_fast._core import SCREEN_SIDE
 from faceaa_fast.embedders.dlib_onnx import IR_VERSION, OPSET, Graph
@@ -80,7 +80,7 @@ def _add_layer(graph: Graph, source: str, tensors: Tensors, layer: str) -> str:
     return top if slopes is None else graph.add("PRelu", top, graph.constant(slopes[:, None, None]))
 
 
-def to_onnx(content: bytes) -> bytes:
+def to_onnx(content: bytes) -> ModelProto:
     """Input "crop": float (1, 3, 80, 80), BGR from 0 to 255. Of "logits", the second is live."""
     tensors, graph, top = read_tensors(content), Graph(), "crop"
     layers = [
@@ -103,5 +103,4 @@ def to_onnx(content: bytes) -> bytes:
         graph.constants,
     )
     opsets = [helper.make_opsetid("", OPSET)]
-    model = helper.make_model(body, ir_version=IR_VERSION, opset_imports=opsets)
-    return bytes(model.SerializeToString())
+    return helper.make_model(body, ir_version=IR_VERSION, opset_imports=opsets)

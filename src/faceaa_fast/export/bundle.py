@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from faceaa_fast import _core
 from faceaa_fast._base.errors import InputError, naming
 from faceaa_fast._base.files import BUNDLED, StrPath
+from faceaa_fast.embedders.catalogue import ENGINE_SUFFIX, ON_ENGINE
 from faceaa_fast.export.folder import (
     CONTENTS,
     MANIFEST,
@@ -58,8 +59,8 @@ class Bundle:
             raise InputError(
                 f"a bundle holds one embedding network, and {chosen.name} is not the lock's"
             )
-        assert chosen.network_path is not None
-        self.parts["embedder.onnx"] = Path(chosen.network_path).read_bytes()
+        suffix = ENGINE_SUFFIX if chosen.name in ON_ENGINE else ".onnx"
+        self.parts[f"embedder{suffix}"] = Path(chosen.network_path).read_bytes()
         return FEATURE_CODES.index("embedder")
 
     def add_graph(self, name: str, model: Any) -> None:
@@ -79,7 +80,7 @@ class Bundle:
         self.add_graph("spoof", model)
 
     def add_screen_check(self, network: bytes) -> None:
-        self.parts["screen.onnx"] = network
+        self.parts["screen.engine"] = network
         self.golden |= golden_screen(screen_check(network))
 
     def add_recogniser(self, model: Any) -> None:

@@ -21,11 +21,12 @@ from faceaa_fast.template import Template
 GOLDEN = "golden.bin"
 KEPT_FILES = (
     "embedder.onnx",
+    "embedder.engine",
     "embedder.bin",
     "spoof.onnx",
     "spoof.bin",
     "model.onnx",
-    "screen.onnx",
+    "screen.engine",
 )
 
 
@@ -77,7 +78,9 @@ def migrate_bundle(source: StrPath, folder: StrPath) -> dict[str, Any]:
     features: Features = FEATURE_CODES[manifest["choices"][0]]
     if features == "embedder":
         name = bundle.contents["features"]
-        features = from_pack(files["embedder.bin"], files["embedder.onnx"], name)
+        on_engine = "embedder.engine" in files
+        network = files["embedder.engine" if on_engine else "embedder.onnx"]
+        features = from_pack(files["embedder.bin"], network, name, on_engine)
     owner = Template.from_bytes(files[TEMPLATE]) if TEMPLATE in files else None
     bundle.add_lock(features, owner)
 

@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from faceaa_fast import _core
+from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
+
+SIDE = 12
+
+
+def float_maps(layers, levels):
+    maps = [levels / 127.5 - 1]
+    for layer in layers:
+        if layer.keeps_input:
+            kept = maps[-1]
+        padded = np.pad(maps[-1], [(0, 0), *[(layer.padding,) * 2] * 2, (0, 0)])
+        windows = sliding_window_view(padded, layer.weights.shape[1:3], (1, 2))
+        terms = "nhwcyx,cyx->nhwc" if layer.weights.ndim == 3 else "nhwcyx,oyxc->nhwo"
+        values = np.einsum(terms, windows[:, :: layer.stride, :: layer.stride], layer.weights)
+        values += layer.biases + (kept if layer.adds_kept else 0)
+        slopes = float(not layer.rectified) if layer.slopes is None else layer.slopes
+        maps.append(np.where(values < 0, values * slopes, values))
+    return maps
+
+
+def test_odd_widths_and_dead_channels_keep_their_float_outputs():
+    rng = np.random.default_rng(0)
+
+    def layer(*shape, **settings):
+        weights = rng.normal(0, np.prod(shape[1:]) ** -0.5, shape)
+        return FloatLayer(weights, rng.normal(0, 0.2, shape[0]), **settings)
+
+    layers = [
+        layer(20, 3, 3, 3, stride=2, padding=1, slopes=rng.uniform(-1, 1, 20)),
+        layer(13, 1, 1, 20, rectified=True, keeps_input=True),
+        layer(13, 3, 3, padding=1, slopes=rng.uniform(-1, 1, 13)),
+        layer(20, 1, 1, 13, adds_kept=True),
+        layer(20, 6, 6),
+        layer(3, 1, 1, 20),
+    ]
+    dead = np.arange(13) > 1
+    layers[1] = replace(layers[1], weights=layers[1].weights * dead[:, None, None, None])
+    inputs = rng.integers(0, 256, (40, SIDE, SIDE, 3), np.uint8)
+    *maps, expected = float_maps(layers, inputs)
+    spans = [Span(*(f(each, (0, 1, 2)) for f in (np.min, np.max, np.mean))) for each in maps]
+    engine = _core.Engine(engine_pack(quantised(layers, SIDE, spans)))
+    found = np.array([engine(levels) for levels in inputs])
+    assert abs(found[:, :3] - expected[:, 0, 0]).max() < 0.15 * expected.std(0).mean()
+    assert not found[:, 3:].any()
