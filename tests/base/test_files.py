@@ -54,6 +54,15 @@ def test_changes_made_at_once_take_turns(tmp_path):
     assert path.read_bytes() == b"!" * 40
 
 
+def test_a_write_waits_for_a_reader_that_is_in_its_way(tmp_path, monkeypatch):
+    path = tmp_path / "stored"
+    path.write_bytes(OLD)
+    with path.open("rb") as reader:
+        monkeypatch.setattr(files.time, "sleep", lambda _: reader.close())
+        files.write_atomically(path, NEW)
+    assert path.read_bytes() == NEW
+
+
 def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path):
     path = tmp_path / "stored"
     path.write_bytes(OLD)

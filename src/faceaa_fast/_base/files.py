@@ -2,7 +2,9 @@
 
 import math
 import os
+import sys
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,8 @@ StrPath = str | os.PathLike[str]
 
 BUNDLED = Path(__file__).parents[1] / "data"
 MARK_REACH_BYTES = 1 << 16  # file formats keep their comments this near to one end or the other
+# Windows cannot replace a file while a reader, an indexer or a virus scanner has it open.
+REPLACING_TRIES, REPLACING_PAUSE_SECONDS = (100 if sys.platform == "win32" else 1), 0.02
 
 
 def past_limit(size_bytes: int, limit_bytes: int) -> str:
@@ -62,6 +66,15 @@ def companion_prefix(target: Path) -> str:
     return f".faceaa-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
+def replace(target: Path, temporary: Path) -> None:
+    for _ in range(REPLACING_TRIES - 1):
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(REPLACING_PAUSE_SECONDS)
+    temporary.replace(target)
+
+
 @contextmanager
 def atomic_writer(path: StrPath, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
     """A file, readable by its owner alone, that takes the place of `path` once it is whole."""
@@ -83,7 +96,7 @@ def atomic_writer(path: StrPath, *, overwrite: bool = True) -> Iterator[IO[bytes
                 return
             if target.exists():
                 raise InputError(f"{path}: exists already")
-        temporary.replace(target)
+        replace(target, temporary)
     except OSError as error:
         if temporary and error.filename not in (None, temporary, str(temporary)):
             raise  # about another file, which the caller was reading
