@@ -2,7 +2,7 @@
 
     python -m bench.engine_accuracy DATA NAME
 
-The makers' files are in DATA/../models. None of these people helped to set the spans.
+The makers' files are in DATA/../models. No span was measured on the people of these photos.
 """
 
 import argparse
@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 import faceaa_fast as fa
@@ -68,29 +67,35 @@ def log_odds(logits: np.ndarray) -> float:
 def verdicts(data: Path, exact: bytes, rounded: bytes) -> None:
     network, check = Network("float32", exact, (1, 3, 80, 80)), _core.ScreenCheck(rounded)
 
-    def scores(path: Path) -> list[tuple[float, float]]:
-        views = ((c, find_face(cv2.cvtColor(c, cv2.COLOR_BGR2GRAY))) for c in color_frames(path))
-        return [
-            (log_odds(network(np.float32([crop.transpose(2, 0, 1)]))[0]), check.score(c, face.box))
-            for c, face in views
-            if face and (crop := _core.screen_crop(c, face.box)) is not None
-        ]
+    def scores(path: Path) -> list[tuple[float, float, float]]:
+        """In float32, in 8 bits, and in float32 with the box a hundredth of its side further on."""
+        found = []
+        for color in color_frames(path):
+            if face := find_face(color):
+                x, y, side, _ = face.box
+                boxes = face.box, (x + max(side // 100, 1), y, side, side)
+                crops = [_core.screen_crop(color, box) for box in boxes]
+                if all(crop is not None for crop in crops):
+                    own, moved = (network(np.float32([c.transpose(2, 0, 1)]))[0] for c in crops)
+                    found.append((log_odds(own), check.score(color, face.box), log_odds(moved)))
+        return found
 
     for name, patterns in {
         "makers' photos": ["../models/minifasnet/samples/*.jpg"],
         "Caltech's photos": ["caltech/*/*.jpg"],
         "London's photos": ["face-lab/london*/*.jpg"],
-        "clips": ["clips/face/*", "webcam/*/*.mp4", "grid/*/*"],
+        "clips": ["clips/face/*", "webcam/a/*.mp4", "grid/*/*"],
     }.items():
         files = [own for each in patterns for path in data.glob(each) if (own := scores(path))]
         medians, frames = np.array([np.median(own, 0) for own in files]), np.vstack(files)
-        live, errors = medians > _core.EVEN_SCREEN_SCORE, abs(np.subtract(*frames.T))
-        changed = medians[live[:, 0] != live[:, 1]].round(2).tolist()
-        print(
-            f"{name}: of {len(files)}, live in float32 {live[:, 0].sum()} and in 8 bits "
-            f"{live[:, 1].sum()}; changed {changed}; the log odds of {len(frames)} frames differ "
-            f"by {errors.mean():.3f} on average and {errors.max():.2f} at most"
-        )
+        live = medians > _core.EVEN_SCREEN_SCORE
+        print(f"{name}: {live[:, 0].sum()} of {len(files)} are live in float32")
+        for column, form in ((1, "in 8 bits"), (2, "in float32, with the box moved by 1%")):
+            errors = abs(frames[:, column] - frames[:, 0])
+            print(
+                f"  {form}: {(live[:, column] != live[:, 0]).sum()} verdicts change; the log odds "
+                f"of {len(frames)} frames move by {errors.mean():.2f}, at most {errors.max():.2f}"
+            )
 
 
 def main() -> None:

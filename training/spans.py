@@ -4,7 +4,7 @@
 
 FOLDER holds the makers' file. It rewrites NAME.spans in the package. The faces are LFW's training
 people, SFHQ's synthetic ones and the "canada" set; no figure is reported on any of them. Most are
-grey, so they are also shown in simulated colours, and in poor light.
+grey, so they are also shown in simulated colours, rooms and poor light.
 """
 
 import argparse
@@ -28,9 +28,10 @@ from training.calibrate import LONGEST_SIDE, spread
 
 GREY_PHOTOS, COLOR_VIEWS = 200, 5
 INPUT_SPANS = {MOBILEFACENET: (-1, 1), MINIFASNET: (0, 255)}
-# A span holds the extremes of this share of the views, and is then widened.
-HELD_SHARE, HEADROOM = 0.98, 1.1
-SINGLE_PIXEL_HEADROOM = 1.8  # each view gives only one value, so its tails are hardly seen
+HELD_SHARE = 0.99  # of the views, whose extremes a span holds before it is widened
+# By the least number of pixels in a map. A small map shows less of its tails, and is deep in the
+# network, where an unusual scene moves a whole channel and rounding matters least.
+HEADROOM = {1000: 1.0, 300: 1.1, 100: 1.3, 2: 1.5, 1: 2.0}
 
 
 def photos(data: Path) -> Iterator[Array]:
@@ -43,9 +44,22 @@ def photos(data: Path) -> Iterator[Array]:
         yield cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
+def before_a_wall(photo: Array, face: _core.Face, rng: np.random.Generator) -> Array:
+    """The head and shoulders, before a wall of one colour or of several, up to white and black."""
+    blocks = rng.choice([1, 1, 2, 4, 12], 2)
+    colors = rng.uniform(-20, 320, (*blocks, 1)) + rng.normal(0, rng.uniform(0, 50), (*blocks, 3))
+    wall = cv2.resize(colors.clip(0, 255), photo.shape[1::-1], interpolation=rng.integers(2))
+    left, top, side, _ = face.box
+    y, x = (np.indices(photo.shape[:2]) - np.reshape([top, left], (2, 1, 1))) / side - 0.5
+    person = (np.hypot(x / 0.55, y / 0.75) < 1) | (np.hypot(x / 1.2, (y - 1.5) / 0.9) < 1)
+    return np.uint8(np.where(person[..., None], photo, wall))
+
+
 def varied(photo: Array, face: _core.Face, rng: np.random.Generator) -> Array:
-    """Under coloured lamps, and perhaps dim, or with the stripes of a filmed screen."""
-    if rng.random() < 0.25:
+    """Perhaps before a wall, under coloured lamps, dim, or with the stripes of a filmed screen."""
+    if rng.random() < 0.4:
+        photo = before_a_wall(photo, face, rng)
+    if rng.random() < 0.35:
         return photo
     if rng.random() < 0.3:
         photo = np.dstack([degraded(plane, face, rng) for plane in cv2.split(photo)])
@@ -85,9 +99,12 @@ def extremes(model: onnx.ModelProto, tensors: Iterator[Array]) -> tuple[list[Arr
 
 
 def span_of(views: Array, pixels: int) -> Span:
-    headroom, mean = HEADROOM if pixels > 1 else SINGLE_PIXEL_HEADROOM, views[2].mean(0)
-    ends = np.quantile(views[0], 1 - HELD_SHARE, 0), np.quantile(views[1], HELD_SHARE, 0)
-    return Span(*(mean + (end - mean) * headroom for end in ends), mean)
+    headroom = next(factor for least, factor in HEADROOM.items() if pixels >= least)
+    low, high = np.quantile(views[0], 1 - HELD_SHARE, 0), np.quantile(views[1], HELD_SHARE, 0)
+    if headroom > 1:  # a channel that these views hardly woke may wake as far as the others
+        low, high = np.minimum(low, low.mean() * (low < 0)), np.maximum(high, high.mean())
+    mean = views[2].mean(0)
+    return Span(*(mean + (end - mean) * headroom for end in (low, high)), mean)
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ def test_the_converted_network_gives_the_makers_answers(capsys, makers, monkeypa
     logits = [network(np.float32([crop.transpose(2, 0, 1)]))[0] for crop in golden["inputs"]]
     np.testing.assert_allclose(logits, golden["logits"], atol=1e-4)
     engine = _core.Engine(known_location(MINIFASNET).read_network()[0])
-    np.testing.assert_allclose([engine(crop)[:3] for crop in golden["inputs"]], logits, atol=1)
+    np.testing.assert_allclose([engine(crop)[:3] for crop in golden["inputs"]], logits, atol=0.3)
     for photo in (makers / "samples").glob("*.jpg"):
         color = next(fa.read_frames(photo)).color
         last = play(fa.Session(fa.enroll([color])), (noisy(color, n) for n in range(25)), 5)[-1]

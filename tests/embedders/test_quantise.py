@@ -1,9 +1,13 @@
+import zlib
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from faceaa_fast import _core
+from faceaa_fast.embedders.conversion import with_doubled_stem
+from faceaa_fast.embedders.install import import_model
 from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
 
 SIDE = 12
@@ -22,6 +26,10 @@ def float_maps(layers, levels):
         slopes = float(not layer.rectified) if layer.slopes is None else layer.slopes
         maps.append(np.where(values < 0, values * slopes, values))
     return maps
+
+
+def spans_of(maps):
+    return [Span(*(f(each, (0, 1, 2)) for f in (np.min, np.max, np.mean))) for each in maps]
 
 
 def test_odd_widths_and_dead_channels_keep_their_float_outputs():
@@ -43,8 +51,29 @@ def test_odd_widths_and_dead_channels_keep_their_float_outputs():
     layers[1] = replace(layers[1], weights=layers[1].weights * dead[:, None, None, None])
     inputs = rng.integers(0, 256, (40, SIDE, SIDE, 3), np.uint8)
     *maps, expected = float_maps(layers, inputs)
-    spans = [Span(*(f(each, (0, 1, 2)) for f in (np.min, np.max, np.mean))) for each in maps]
-    engine = _core.Engine(engine_pack(quantised(layers, SIDE, spans)))
+    engine = _core.Engine(engine_pack(quantised(layers, SIDE, spans_of(maps))))
     found = np.array([engine(levels) for levels in inputs])
     assert abs(found[:, :3] - expected[:, 0, 0]).max() < 0.15 * expected.std(0).mean()
     assert not found[:, 3:].any()
+
+
+def test_a_doubled_stem_computes_the_same_function():
+    rng = np.random.default_rng(0)
+    layers = [
+        FloatLayer(rng.normal(0, 0.2, shape), rng.normal(0, 0.2, 5), slopes=rng.uniform(0, 1, 5))
+        for shape in ((5, 3, 3, 3), (5, 3, 3), (5, 1, 1, 5))
+    ]
+    inputs = rng.integers(0, 256, (4, SIDE, SIDE, 3), np.uint8)
+    *maps, expected = float_maps(layers, inputs)
+    doubled, spans = with_doubled_stem(layers, spans_of(maps))
+    assert [len(span.low) for span in spans] == [3, 10, 10]
+    np.testing.assert_allclose(float_maps(doubled, inputs)[-1], expected, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"), [("mobilefacenet", 0xE234F294), ("minifasnet", 0x7231262C)]
+)
+def test_every_platform_converts_a_model_to_the_same_bytes(name, checksum, shared_data):
+    """Other bytes give another fingerprint, which refuses every recogniser trained before."""
+    installed = import_model(name, shared_data.parent / "models" / name)
+    assert zlib.crc32(installed.read_bytes()) == checksum

@@ -11,7 +11,10 @@ from onnx import helper, numpy_helper
 
 from faceaa_fast import _core
 from faceaa_fast._base.bundled import bundled_model
+from faceaa_fast.embedders.catalogue import MINIFASNET
 from faceaa_fast.embedders.quantise import Array, FloatLayer, Span, engine_pack, quantised
+
+COPY_WIDENING = 1.09  # any ratio that is near 1 and far from a simple fraction serves
 
 
 def _square(weights: Array, previous: FloatLayer) -> Array:
@@ -49,6 +52,37 @@ def float_layers(graph: onnx.GraphProto) -> tuple[list[FloatLayer], list[str]]:
     return layers, inputs
 
 
+def with_doubled_stem(
+    layers: list[FloatLayer], spans: list[Span]
+) -> tuple[list[FloatLayer], list[Span]]:
+    """The same function, with each channel of the first two layers computed twice and averaged.
+
+    minifasnet's second layer takes differences of neighbours, so the first one's rounding is a
+    large part of what it sees. Two copies that are rounded apart are worth a ninth bit."""
+    first, second, third = layers[:3]
+    assert first.slopes is not None and second.slopes is not None
+    quarter_step = (spans[1].high - spans[1].low) / 255 / 4
+    doubled = [
+        replace(
+            layer,
+            weights=np.concatenate([layer.weights] * 2),
+            biases=np.concatenate([layer.biases - apart, layer.biases + apart]),
+            slopes=np.tile(slopes, 2),
+        )
+        for layer, slopes, apart in (
+            (first, first.slopes, quarter_step),
+            (second, second.slopes, 0),
+        )
+    ]
+    low, high, mean = spans[2]
+    # Other steps make the third layer round the copies' weights apart too.
+    wider = Span(low * COPY_WIDENING, high * COPY_WIDENING, mean)
+    return (
+        [*doubled, replace(third, weights=np.tile(third.weights / 2, 2)), *layers[3:]],
+        [spans[0], Span(*np.tile(spans[1], 2)), Span(*np.hstack([spans[2], wider])), *spans[3:]],
+    )
+
+
 def spans_pack(spans: list[Span]) -> bytes:
     arrays = {"channels": np.array([len(span.low) for span in spans], np.int32)}
     return _core.write_pack("spans", 1, arrays | {"spans": np.hstack(spans).astype(np.float32)})
@@ -63,5 +97,7 @@ def read_spans(content: bytes) -> list[Span]:
 def to_engine(name: str, model: onnx.ModelProto) -> bytes:
     """With the spans of its maps that training/spans.py has measured."""
     side = model.graph.input[0].type.tensor_type.shape.dim[-1].dim_value
-    spans = bundled_model(f"{name}.spans", read_spans)
-    return engine_pack(quantised(float_layers(model.graph)[0], side, spans))
+    layers, spans = float_layers(model.graph)[0], bundled_model(f"{name}.spans", read_spans)
+    if name == MINIFASNET:
+        layers, spans = with_doubled_stem(layers, spans)
+    return engine_pack(quantised(layers, side, spans))

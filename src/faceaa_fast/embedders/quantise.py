@@ -19,7 +19,8 @@ DEPTHWISE, HAS_SLOPES, KEEPS_INPUT, ADDS_KEPT = 1, 2, 4, 8
 LARGEST_PARTIAL_SUM = 128  # of the weights of one sign that some processors sum in 16 bits
 LARGEST_BIAS = 2**26  # in steps of the weights; the engine allows four times this
 NARROWEST_SPAN = 0.02  # of a layer's mean, for a channel that was hardly seen to move
-TRIED_STEPS = 32  # for a filter over neighbouring pixels, each 1% larger than the last
+TRIED_STEPS = 32  # for each channel's weights, each 1% larger than the last
+LONGEST_SEARCHED_RUN = 144  # longer ones gain little, and hold most of the weights
 TYPES = {
     "input": np.int32,
     "layers": np.int32,
@@ -113,17 +114,18 @@ def _rounded(exact: Array, steps: Array, quads: int) -> tuple[Array, Array]:
     return whole, steps
 
 
-def _whole_weights(layer: FloatLayer, exact: Array, is_first: bool) -> tuple[Array, Array]:
-    depthwise = layer.weights.ndim == 3
-    quads = 1 if depthwise else 2
+def _whole_weights(layer: FloatLayer, exact: Array, usual: Array) -> tuple[Array, Array]:
+    """`usual` is the mean of the input that each weight meets."""
+    quads = 1 if layer.weights.ndim == 3 else 2
     least = np.maximum(_least_steps(exact, quads), abs(layer.biases) / LARGEST_BIAS + 1e-12)
-    if not (depthwise or is_first):
+    if exact.shape[1] > LONGEST_SEARCHED_RUN:
         return _rounded(exact, least, quads)
-    # Neighbouring pixels are alike, so the error of the weights' sum counts beside their own.
     tried = [_rounded(exact, least * (1 + n / 100), quads) for n in range(TRIED_STEPS)]
     whole, steps = map(np.array, zip(*tried, strict=True))
     errors = whole * steps[..., None] - exact
-    drift = _total(errors)
+    # Inputs rise and fall together, so the error along their mean counts beside each weight's own.
+    size = np.sqrt(_total(usual * usual) / layer.weights[0].size)
+    drift = _total(errors * usual) / (size + 1e-12)
     best = (_total(errors * errors) + drift * drift).argmin(0), np.arange(len(exact))
     return whole[best], steps[best]
 
@@ -145,9 +147,10 @@ def quantised(layers: list[FloatLayer], side: int, spans: list[Span]) -> dict[st
             for each in facts
         )
         exact = _in_runs(layer, layer.weights * steps)
-        whole, own_steps = _whole_weights(layer, exact, index == 0)
+        usual = _in_runs(layer, means / steps)
+        whole, own_steps = _whole_weights(layer, exact, usual)
         # The biases make up for what rounding does to the usual input, and for the inputs' zeros.
-        lost = _total((exact - whole * own_steps[:, None]) * _in_runs(layer, means / steps))
+        lost = _total((exact - whole * own_steps[:, None]) * usual)
         biases = layer.biases + lost - (kept.zeros * kept.steps if layer.adds_kept else 0)
         arrays["biases"] += [np.rint(biases / own_steps) - _total(whole * _in_runs(layer, zeros))]
         arrays["weights"] += [whole.reshape(channels // GROUP, GROUP, -1, 4).swapaxes(1, 2)]
