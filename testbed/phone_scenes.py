@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 import faceaa_fast as fa
@@ -75,6 +76,14 @@ def write_y4m(path, footage, sideways=False):
                 height, width = plane.shape
                 file.write(f"YUV4MPEG2 W{width} H{height} F30:1 Cmono XCOLORRANGE=FULL\n".encode())
             file.write(f"FRAME XTIME={time!r}\n".encode() + plane.tobytes())
+    return path
+
+
+def write_color_y4m(path, colors, fps):
+    height, width = colors[0].shape[:2]
+    planes = (cv2.cvtColor(color, cv2.COLOR_BGR2YUV_I420) for color in colors)
+    header = f"YUV4MPEG2 W{width} H{height} F{fps}:1\n".encode()
+    path.write_bytes(header + b"".join(b"FRAME\n" + each.tobytes() for each in planes))
     return path
 
 

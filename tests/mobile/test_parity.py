@@ -9,8 +9,9 @@ import pytest
 
 import faceaa_fast as fa
 from faceaa_fast.demo.render import clip
-from faceaa_fast.embedders.catalogue import locate
+from faceaa_fast.embedders.catalogue import MOBILEFACENET, ON_ENGINE, locate
 from faceaa_fast.embedders.description import Calibration
+from faceaa_fast.embedders.install import import_model
 from faceaa_fast.export.bundle import write_bundle
 from faceaa_fast.liveness import LDA, SVM, ChiSquare, CompactSVM
 from faceaa_fast.recognition import LMNN, Eigenfaces, Fisherfaces
@@ -152,13 +153,38 @@ def test_an_embedding_network_decides_as_on_the_desktop(machine, network, tmp_pa
     assert found[-1]["reason"] == "stranger"
 
 
+@pytest.fixture(scope="module")
+def pretrained(shared_data, tmp_path_factory):
+    """A models folder with both pretrained models, and their bundle."""
+    folder = tmp_path_factory.mktemp("pretrained")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACEAA_MODELS", str(folder / "models"))
+        for name in ON_ENGINE:
+            import_model(name, shared_data.parent / "models" / name)
+        write_bundle(folder / "bundle", features=MOBILEFACENET)
+    return folder / "models", folder / "bundle"
+
+
+def test_both_pretrained_models_give_the_desktops_results_without_onnx_runtime(
+    machine, pretrained, scenes, tmp_path, monkeypatch
+):
+    models, bundle = pretrained
+    monkeypatch.setenv("FACEAA_MODELS", str(models))
+    assert machine.lines(bundle, "self-test")
+    views, frames = scenes.enrolment[:1], scenes.takeover[25:55]
+    machine.lines(bundle, "enroll", write_y4m(tmp_path / "views", views), tmp_path / "me")
+    owner = enrolled(views, MOBILEFACENET)
+    assert fa.Template.load(tmp_path / "me").to_bytes() == owner.to_bytes()
+    found = machine.lines(bundle, "watch", write_y4m(tmp_path / "video", frames), tmp_path / "me")
+    assert found[0]["evidence"] > 1 and min(line.get("evidence", 0) for line in found) < -1
+    assert_same(found, watched(fa.Session(owner), frames))
+
+
 def test_the_screen_check_decides_as_on_the_desktop(screen_model, tmp_path):
     """The stand-in takes the first second for live, and the rest for a screen."""
     colors = [frame for frame, _ in clip(seconds=6, fps=10, size=footage.SIZE)]
     colors[:10] = map(greened, colors[:10])
-    planes = [cv2.cvtColor(color, cv2.COLOR_BGR2YUV_I420) for color in colors]
-    header = "YUV4MPEG2 W{} H{} F10:1\n".format(*footage.SIZE).encode()
-    (tmp_path / "video").write_bytes(header + b"".join(b"FRAME\n" + p.tobytes() for p in planes))
+    footage.write_color_y4m(tmp_path / "video", colors, 10)
     template, bundle = fa.enroll(colors[:1]), tmp_path / "bundle"
     write_bundle(bundle, template=template)
     assert NATIVE.lines(bundle, "self-test")
