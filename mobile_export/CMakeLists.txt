@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(faceaa_runner C)
 
-set(FACEAA_ONNX_RUNTIME_INCLUDE "" CACHE PATH
-    "The folder of onnxruntime_c_api.h. Without it the runner cannot run graphs.")
 option(FACEAA_JNI "Build the library of the Kotlin wrapper" ${ANDROID})
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,10 +15,8 @@ add_subdirectory(../csrc core)
 
 file(GLOB RUNNER_SOURCES CONFIGURE_DEPENDS runner/*.c)
 add_library(faceaa_runner_static STATIC ${RUNNER_SOURCES})
-target_include_directories(faceaa_runner_static PUBLIC include PRIVATE ../csrc)
-target_include_directories(faceaa_runner_static SYSTEM PRIVATE ${FACEAA_ONNX_RUNTIME_INCLUDE})
-target_compile_definitions(faceaa_runner_static PRIVATE
-                           FACEAA_ONNX_RUNTIME=$<BOOL:${FACEAA_ONNX_RUNTIME_INCLUDE}>)
+set(RUNNER_HEADERS $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(faceaa_runner_static PUBLIC ${RUNNER_HEADERS} PRIVATE ../csrc)
 target_link_libraries(faceaa_runner_static PUBLIC faceaa Threads::Threads ${CMAKE_DL_LIBS})
 
 # A shared library shows the names that match the patterns, and drops the code that they do not need.
@@ -50,15 +46,27 @@ foreach(header ${PUBLIC_HEADERS})
 endforeach()
 
 add_library(faceaa_runner SHARED $<TARGET_OBJECTS:faceaa_runner_static> $<TARGET_OBJECTS:faceaa>)
-target_include_directories(faceaa_runner INTERFACE include ../csrc/include)
+target_include_directories(faceaa_runner INTERFACE ${RUNNER_HEADERS}
+                           $<TARGET_PROPERTY:faceaa,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(faceaa_runner PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
 export_only(faceaa_runner ${PUBLIC_FUNCTIONS})
 
-add_executable(faceaa-run driver/main.c driver/y4m.c)
-target_link_libraries(faceaa-run PRIVATE faceaa_runner_static)
+foreach(name runner runner_static)
+  add_library(faceaa::${name} ALIAS faceaa_${name})
+  set_target_properties(faceaa_${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+install(TARGETS faceaa_runner faceaa_runner_static EXPORT faceaa)
+install(DIRECTORY include/ TYPE INCLUDE)
+
+if(NOT IOS)
+  add_executable(faceaa-run driver/main.c driver/y4m.c)
+  target_link_libraries(faceaa-run PRIVATE faceaa_runner_static)
+  install(TARGETS faceaa-run)
+endif()
 
 if(FACEAA_JNI)
-  add_library(faceaa_jni SHARED android/faceaa/src/main/cpp/jni.c)
+  file(GLOB JNI_SOURCES android/faceaa/src/main/cpp/*.c)
+  add_library(faceaa_jni SHARED ${JNI_SOURCES})
   target_link_libraries(faceaa_jni PRIVATE faceaa_runner_static)
   export_only(faceaa_jni "Java_*")
   if(NOT ANDROID)

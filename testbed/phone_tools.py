@@ -48,10 +48,6 @@ def run(*command, **options):
     return done.stdout
 
 
-def onnx_runtime_headers():
-    return installed("conda/include/onnxruntime/core/session")
-
-
 def onnx_runtime_in(package):
     return next(Path(package, "capi").glob("libonnxruntime.so.*"))
 
@@ -62,16 +58,14 @@ def emulator(processor):
 
 @cache
 def built(name):
-    """The build folder of "native" or "arm". Without the tools, "native" runs no graphs."""
+    """The build folder of "native" or "arm"."""
     if sys.platform != "linux" or (name == "arm" and platform.machine() != "x86_64"):
         missing("x86-64 Linux")
-    headers = onnx_runtime_headers() if TOOLS or name == "arm" else ""
-    options = [f"-DFACEAA_ONNX_RUNTIME_INCLUDE={headers}"]
     if name == "arm":
-        options += ["-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_C_COMPILER={program(CROSS + 'gcc')}"]
+        options = ["-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_C_COMPILER={program(CROSS + 'gcc')}"]
     else:
-        options += [f"-DFACEAA_JNI={bool(TOOLS)}"]
-    folder = BUILDS / (name if headers else f"{name}-without-graphs")
+        options = [f"-DFACEAA_JNI={bool(TOOLS)}"]
+    folder = BUILDS / name
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         generator = ["-GNinja", f"-DCMAKE_MAKE_PROGRAM={program('ninja')}"]
@@ -80,11 +74,10 @@ def built(name):
     return folder
 
 
-def compiled(output, *sources_and_flags, compiler="gcc", graphs=False):
+def compiled(output, *sources_and_flags, compiler="gcc"):
     """A program of the runner's sources, compiled afresh, over the native build of the core."""
     core = built("native") / "core" / "libfaceaa.a"
-    flags = ["-g1", "-ffp-contract=off", *INCLUDES, f"-DFACEAA_ONNX_RUNTIME={int(graphs)}"]
-    flags += ["-isystem", onnx_runtime_headers()] if graphs else []
+    flags = ["-g1", "-ffp-contract=off", *INCLUDES]
     sources = [*sources_and_flags, *MOBILE.glob("runner/*.c")]
     run(program(compiler), *flags, *sources, core, "-lm", "-ldl", "-pthread", "-o", output)
     return output
@@ -101,7 +94,6 @@ class Machine:
         command = [] if native else emulator(self.processor)
         command += [built("native" if native else "arm") / "faceaa-run", *words]
         if graphs:
-            onnx_runtime_headers()
             package = onnxruntime.__path__[0] if native else installed("arm-python/onnxruntime")
             command += ["--onnx-runtime", onnx_runtime_in(package)]
         return attempt(*command)

@@ -66,11 +66,6 @@ static void reset(faceaa_session *session, int vouched) {
 void faceaa_session_reset(faceaa_session *session) { reset(session, 0); }
 void faceaa_session_reset_vouched(faceaa_session *session) { reset(session, 1); }
 
-int faceaa_session_wants_color(const faceaa_session *session, double time) {
-    return (session->models.describer.wants_color || session->observer.screen) &&
-           !session->judge.rule.reason && faceaa_observer_may_describe(&session->observer, time);
-}
-
 /* Adds to a decision what only the observer knows. */
 static void report_checks(const faceaa_observer *observer, faceaa_decision *decision) {
     if (!observer->spoof) return;

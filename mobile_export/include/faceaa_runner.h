@@ -1,5 +1,5 @@
-/* The whole pipeline behind one handle: a bundle from `faceaa export`, an owner and a session.
- * docs/phones.md is the guide.
+/* The whole pipeline behind one handle: a bundle from `faceaa export`, its owners and a session.
+ * Most apps want faceaa_guard.h, which drives it. docs/phones.md is the guide.
  *
  * Any thread may make any call, and the calls take turns; only faceaa_runner_close must come last.
  * Times are seconds on one clock that never goes back and counts sleep. */
@@ -19,12 +19,12 @@ typedef struct {
     char text[256];
 } faceaa_problem;
 
-/* Loads ONNX Runtime 1.16 or later from a shared library, with its telemetry off. Gives what its
+/* Loads ONNX Runtime 1.21 or later from a shared library, with its telemetry off. Gives what its
  * OrtGetApiBase gives, or NULL. It sets an environment variable, so call it at start-up. */
 const void *faceaa_load_onnx_runtime(const char *library);
 
 /* `onnx_runtime` is from OrtGetApiBase or faceaa_load_onnx_runtime. It may be NULL unless the
- * bundle has an embedding network, the screen check, a recogniser, or a spoof model other than LDA.
+ * bundle has an .onnx file other than an LDA spoof model's.
  * `problem` may be NULL. If the bundle holds a template, the runner starts with that owner. */
 faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime,
                                  faceaa_runner **runner, faceaa_problem *problem);
@@ -52,12 +52,18 @@ typedef struct {
     int32_t chroma_step;     /* bytes from one sample to the next: 1 if planar, 2 if interleaved */
 } faceaa_camera_frame;
 
-/* Starts an enrolment, and drops any that was under way. With `add` it builds on the present owner.
- * Whoever enrols becomes the owner, so the host must have authenticated them first. */
+/* Starts an enrolment, and drops any that was under way. With `add` it builds on the first owner,
+ * and the others stay. Without it, whoever enrols becomes the only owner. So the host must have
+ * authenticated them first. */
 faceaa_status faceaa_runner_begin_enrolment(faceaa_runner *runner, int add);
+/* The look that is being added need not be recognised as the first owner's. */
+void faceaa_runner_insist(faceaa_runner *runner);
+void faceaa_runner_cancel_enrolment(faceaa_runner *runner);
 /* `sighting` says whether there was a face, and where. Give it every frame; it keeps a few. */
 faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *frame,
                                   double time, faceaa_sighting *sighting);
+/* The pose to ask for now. Finish at FACEAA_POSE_DONE, or leave the poses out and finish sooner. */
+faceaa_guidance faceaa_runner_guidance(faceaa_runner *runner, double time);
 /* Makes the enrolled person the owner, with a new session. `advice` gets FACEAA_ADVICE_ bits.
  * After FACEAA_ERROR_NO_FACE or FACEAA_ERROR_TWO_PEOPLE, the owner and the session are as before.
  */
@@ -69,14 +75,19 @@ enum {
     FACEAA_SAVE_LEARNED = 2    /* with the looks that this session has learned */
 };
 
-/* Writes the template whole or not at all, readable by this user alone. */
+/* Writes the first owner's template whole or not at all, readable by this user alone. */
 faceaa_status faceaa_runner_save(faceaa_runner *runner, const char *path, unsigned flags);
-/* Makes a template's person the owner, with a new session. After a failure nothing has changed. */
+/* Makes a template's person the only owner, with a new session. After a failure nothing has
+ * changed. */
 faceaa_status faceaa_runner_load(faceaa_runner *runner, const char *path);
 /* The same two in memory, for a host that encrypts the template. The caller frees `*bytes`. */
 faceaa_status faceaa_runner_save_bytes(faceaa_runner *runner, unsigned flags, void **bytes,
                                        size_t *size);
 faceaa_status faceaa_runner_load_bytes(faceaa_runner *runner, const void *bytes, size_t size);
+/* One more person who shares the device, up to FACEAA_MAX_OWNERS. A decision's `person` counts them
+ * in this order. The session goes on, so a lock holds. With no owner yet, these are the loads. */
+faceaa_status faceaa_runner_add_owner(faceaa_runner *runner, const char *path);
+faceaa_status faceaa_runner_add_owner_bytes(faceaa_runner *runner, const void *bytes, size_t size);
 
 /* These two always fill `decision`. A frame that fails earns no trust, but its time passes. With no
  * owner the decision is locked and unverified. Memory is allocated only when the frame's size
@@ -85,6 +96,8 @@ faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_fr
                                    double time, faceaa_decision *decision);
 /* Call it from a timer, so that a hung camera locks. */
 void faceaa_runner_tick(faceaa_runner *runner, double time, faceaa_decision *decision);
+/* What the owner could do to put off a lock that is near, if anything. */
+faceaa_warning faceaa_runner_warning(const faceaa_runner *runner, const faceaa_decision *decision);
 /* The host has unlocked again. The clocks start at the next update or tick, so tick at once. */
 void faceaa_runner_reset(faceaa_runner *runner);
 /* The same, when the system has just authenticated whoever holds the device. The first clear face

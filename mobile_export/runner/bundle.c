@@ -99,9 +99,7 @@ static faceaa_status load_embedder(loading *job, part *file) {
 
 /* The core scores an LDA model itself, so this graph may be left unopened. */
 static faceaa_status load_spoof_graph(loading *job, part *file) {
-    return FACEAA_ONNX_RUNTIME && job->onnx_runtime
-               ? open_graph(job, file, &job->bundle->spoof_graph)
-               : FACEAA_OK;
+    return job->onnx_runtime ? open_graph(job, file, &job->bundle->spoof_graph) : FACEAA_OK;
 }
 
 static faceaa_status load_spoof(loading *job, part *file) {

@@ -5,8 +5,6 @@
 #include "graph.h"
 #include "base/pack.h"
 
-#define FACEAA_MAX_PART_BYTES (1u << 30)
-
 typedef enum {
     FEATURES_BUILTIN,
     FEATURES_HOLISTIC,

@@ -25,6 +25,13 @@ faceaa_status faceaa_read_file(const char *path, size_t limit_bytes, void **byte
     return *bytes ? FACEAA_OK : FACEAA_ERROR_FILE;
 }
 
+faceaa_status faceaa_read_part(void *folder, const char *name, void **bytes, size_t *size) {
+    char path[PATH_MAX];
+    if (!folder || snprintf(path, sizeof path, "%s/%s", (const char *)folder, name) >= PATH_MAX)
+        return FACEAA_ERROR_FILE;
+    return faceaa_read_file(path, FACEAA_MAX_PART_BYTES, bytes, size);
+}
+
 /* Closes the handle. */
 static int write_through(int handle, const void *bytes, size_t size) {
     FILE *file = fdopen(handle, "wb");

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ort_api.h"
 #include "problem.h"
 
 const void *faceaa_load_onnx_runtime(const char *library) {
@@ -16,13 +17,11 @@ const void *faceaa_load_onnx_runtime(const char *library) {
     return get_api_base ? get_api_base() : NULL;
 }
 
-#if FACEAA_ONNX_RUNTIME
-#include <onnxruntime_c_api.h>
-
-#define OLDEST_API_VERSION 16 /* every later release serves it too */
+/* ONNX Runtime 1.21 is the first that can be told not to read weights from other files. */
+#define OLDEST_API_VERSION 21
 
 struct faceaa_graph {
-    const OrtApi *api;
+    ort_api api;
     OrtEnv *environment; /* ONNX Runtime keeps one, and counts its users */
     OrtSession *session;
     OrtMemoryInfo *memory;
@@ -30,14 +29,19 @@ struct faceaa_graph {
     char *input_name, *output_name;
 };
 
+static ort_api api_of(const ort_entry *table) {
+#define TAKE(place, result, name, ...) .name = (result (*)(__VA_ARGS__))table[place],
+    return (ort_api){FACEAA_ORT_FUNCTIONS(TAKE)};
+}
+
 static OrtStatus *create_session(faceaa_graph *graph, const void *bytes, size_t size) {
-    const OrtApi *api = graph->api;
+    const ort_api *api = &graph->api;
     OrtSessionOptions *options = NULL;
-    OrtStatus *error = api->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "faceaa", &graph->environment);
+    OrtStatus *error = api->CreateEnv(LOG_FATAL_ONLY, "faceaa", &graph->environment);
     if (!error) error = api->DisableTelemetryEvents(graph->environment);
     if (!error) error = api->CreateSessionOptions(&options);
     if (!error) error = api->SetIntraOpNumThreads(options, 1);
-    if (!error) error = api->SetSessionLogSeverityLevel(options, ORT_LOGGING_LEVEL_FATAL);
+    if (!error) error = api->SetSessionLogSeverityLevel(options, LOG_FATAL_ONLY);
     /* Weights in other files would escape the checksums. */
     if (!error)
         error = api->AddSessionConfigEntry(
@@ -45,8 +49,7 @@ static OrtStatus *create_session(faceaa_graph *graph, const void *bytes, size_t 
     if (!error)
         error =
             api->CreateSessionFromArray(graph->environment, bytes, size, options, &graph->session);
-    if (!error)
-        error = api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &graph->memory);
+    if (!error) error = api->CreateCpuMemoryInfo(ARENA_ALLOCATOR, DEFAULT_MEMORY, &graph->memory);
     if (!error) error = api->GetAllocatorWithDefaultOptions(&graph->allocator);
     if (!error)
         error = api->SessionGetInputName(graph->session, 0, graph->allocator, &graph->input_name);
@@ -58,14 +61,15 @@ static OrtStatus *create_session(faceaa_graph *graph, const void *bytes, size_t 
 
 faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes,
                                 size_t size, faceaa_graph **graph, faceaa_problem *problem) {
-    const OrtApiBase *base = onnx_runtime;
-    const OrtApi *api = base ? base->GetApi(OLDEST_API_VERSION) : NULL;
+    const ort_api_base *base = onnx_runtime;
+    const ort_entry *table = base ? base->table_of(OLDEST_API_VERSION) : NULL;
     *graph = NULL;
-    if (!api)
-        return blame(problem, name, FACEAA_ERROR_CALLBACK, "needs ONNX Runtime 1.16 or later");
+    if (!table)
+        return blame(problem, name, FACEAA_ERROR_CALLBACK, "needs ONNX Runtime 1.21 or later");
     faceaa_graph *made = calloc(1, sizeof *made);
     if (!made) return FACEAA_ERROR_MEMORY;
-    made->api = api;
+    made->api = api_of(table);
+    const ort_api *api = &made->api;
     OrtStatus *error = create_session(made, bytes, size);
     if (!error) {
         *graph = made;
@@ -79,26 +83,28 @@ faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, cons
 
 void faceaa_graph_close(faceaa_graph *graph) {
     if (!graph) return;
-    if (graph->input_name) graph->allocator->Free(graph->allocator, graph->input_name);
-    if (graph->output_name) graph->allocator->Free(graph->allocator, graph->output_name);
-    graph->api->ReleaseMemoryInfo(graph->memory);
-    graph->api->ReleaseSession(graph->session);
-    if (graph->environment) graph->api->ReleaseEnv(graph->environment);
+    const ort_api *api = &graph->api;
+    if (graph->input_name)
+        api->ReleaseStatus(api->AllocatorFree(graph->allocator, graph->input_name));
+    if (graph->output_name)
+        api->ReleaseStatus(api->AllocatorFree(graph->allocator, graph->output_name));
+    api->ReleaseMemoryInfo(graph->memory);
+    api->ReleaseSession(graph->session);
+    if (graph->environment) api->ReleaseEnv(graph->environment);
     free(graph);
 }
 
 faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape,
                                size_t rank, float *output, size_t output_count) {
-    const OrtApi *api = graph->api;
+    const ort_api *api = &graph->api;
     size_t input_bytes = sizeof(float), count = 0;
     for (size_t axis = 0; axis < rank; axis++) input_bytes *= (size_t)shape[axis];
     OrtValue *given = NULL, *result = NULL;
     OrtTensorTypeAndShapeInfo *facts = NULL;
-    ONNXTensorElementDataType type = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
+    unsigned type = 0;
     void *values = NULL;
-    OrtStatus *error =
-        api->CreateTensorWithDataAsOrtValue(graph->memory, (void *)input, input_bytes, shape, rank,
-                                            ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &given);
+    OrtStatus *error = api->CreateTensorWithDataAsOrtValue(
+        graph->memory, (void *)input, input_bytes, shape, rank, FLOAT_ELEMENTS, &given);
     if (!error)
         error = api->Run(graph->session, NULL, (const char *const *)&graph->input_name,
                          (const OrtValue *const *)&given, 1,
@@ -107,7 +113,7 @@ faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, co
     if (!error) error = api->GetTensorElementType(facts, &type);
     if (!error) error = api->GetTensorShapeElementCount(facts, &count);
     if (!error) error = api->GetTensorMutableData(result, &values);
-    int sound = !error && type == ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT && count == output_count;
+    int sound = !error && type == FLOAT_ELEMENTS && count == output_count;
     if (sound) memcpy(output, values, count * sizeof(float));
     for (size_t index = 0; sound && index < count; index++) sound = isfinite(output[index]);
     api->ReleaseStatus(error);
@@ -116,23 +122,3 @@ faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, co
     api->ReleaseValue(given);
     return sound ? FACEAA_OK : FACEAA_ERROR_CALLBACK;
 }
-
-#else
-
-faceaa_status faceaa_graph_open(const void *onnx_runtime, const char *name, const void *bytes,
-                                size_t size, faceaa_graph **graph, faceaa_problem *problem) {
-    (void)onnx_runtime, (void)bytes, (void)size;
-    *graph = NULL;
-    return blame(problem, name, FACEAA_ERROR_CALLBACK,
-                 "needs ONNX Runtime, and the runner was built without it");
-}
-
-void faceaa_graph_close(faceaa_graph *graph) { (void)graph; }
-
-faceaa_status faceaa_graph_run(const faceaa_graph *graph, const float *input, const int64_t *shape,
-                               size_t rank, float *output, size_t output_count) {
-    (void)graph, (void)input, (void)shape, (void)rank, (void)output, (void)output_count;
-    return FACEAA_ERROR_CALLBACK;
-}
-
-#endif

@@ -86,12 +86,31 @@ static int chroma_is_sound(const faceaa_camera_frame *camera) {
            camera->chroma_stride > (camera->luma.width - 1) / 2 * camera->chroma_step;
 }
 
+static size_t chroma_samples(const faceaa_camera_frame *camera) {
+    return (size_t)((camera->luma.width + 1) / 2) * ((camera->luma.height + 1) / 2);
+}
+
+faceaa_status faceaa_picture_color(const faceaa_camera_frame *camera, const faceaa_image *gray,
+                                   faceaa_buffer *memory, faceaa_image *color) {
+    *color = (faceaa_image){0};
+    if (!camera->cb) return FACEAA_OK;
+    const size_t pixels = (size_t)gray->width * gray->height, quarter = chroma_samples(camera);
+    uint8_t *bgr = memory->bytes + pixels, *packed = bgr + 3 * pixels;
+    faceaa_image cb, cr;
+    faceaa_status status = upright_chroma(camera, camera->cb, packed, packed + quarter, &cb);
+    if (!status) status = upright_chroma(camera, camera->cr, packed, packed + 2 * quarter, &cr);
+    if (status) return status;
+    to_bgr(gray, &cb, &cr, camera->luma.limited_range, bgr);
+    *color = (faceaa_image){bgr, 3 * gray->width, gray->width, gray->height, 3};
+    return FACEAA_OK;
+}
+
 faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_color,
                              faceaa_buffer *memory, faceaa_frame *frame) {
     *frame = (faceaa_frame){0};
     if (!camera) return FACEAA_ERROR_ARGUMENT;
     const faceaa_luma_plane *luma = &camera->luma;
-    faceaa_image gray = {luma->samples, luma->stride, luma->width, luma->height, 1}, cb, cr;
+    faceaa_image gray = {luma->samples, luma->stride, luma->width, luma->height, 1};
     const int has_chroma = camera->cb || camera->cr;
     faceaa_status status = faceaa_check_image(&gray, 1);
     if (!status && has_chroma && !chroma_is_sound(camera)) status = FACEAA_ERROR_ARGUMENT;
@@ -99,19 +118,11 @@ faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_color,
 
     /* Room for colour is made at once, so that no later frame allocates. */
     const size_t pixels = (size_t)luma->width * luma->height;
-    const size_t quarter = (size_t)((luma->width + 1) / 2) * ((luma->height + 1) / 2);
-    status = faceaa_reserve(memory, has_chroma ? 4 * pixels + 3 * quarter : pixels);
+    status = faceaa_reserve(memory, has_chroma ? 4 * pixels + 3 * chroma_samples(camera) : pixels);
     const int as_it_is =
         luma->bits == 8 && !luma->limited_range && !luma->rotation && !luma->mirrored;
     if (!status && !as_it_is) status = faceaa_upright(luma, memory->bytes, pixels, &gray);
-    if (!status && has_chroma && wants_color) {
-        uint8_t *bgr = memory->bytes + pixels, *packed = bgr + 3 * pixels;
-        status = upright_chroma(camera, camera->cb, packed, packed + quarter, &cb);
-        if (!status) status = upright_chroma(camera, camera->cr, packed, packed + 2 * quarter, &cr);
-        if (status) return status;
-        to_bgr(&gray, &cb, &cr, luma->limited_range, bgr);
-        frame->color = (faceaa_image){bgr, 3 * gray.width, gray.width, gray.height, 3};
-    }
+    if (!status && wants_color) status = faceaa_picture_color(camera, &gray, memory, &frame->color);
     if (!status) frame->gray = gray;
     return status;
 }

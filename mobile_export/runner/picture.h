@@ -16,5 +16,8 @@ faceaa_status faceaa_reserve(faceaa_buffer *buffer, size_t size);
  * and the camera gave chroma. After a failure it has no pixels. */
 faceaa_status faceaa_picture(const faceaa_camera_frame *camera, int wants_color,
                              faceaa_buffer *memory, faceaa_frame *frame);
+/* The colour, afterwards, of the picture that faceaa_picture has just made without it. */
+faceaa_status faceaa_picture_color(const faceaa_camera_frame *camera, const faceaa_image *gray,
+                                   faceaa_buffer *memory, faceaa_image *color);
 
 #endif

@@ -1,4 +1,3 @@
-#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,9 +9,12 @@
 struct faceaa_runner {
     pthread_mutex_t mutex;
     faceaa_bundle bundle;
-    faceaa_template *owner;
+    faceaa_template *owner;  /* the first; the session holds the others */
     faceaa_session *session; /* there is one exactly when there is an owner */
+    int32_t owner_count;
     faceaa_enrolment *enrolment;
+    faceaa_guide *guide; /* there is one exactly when there is an enrolment */
+    int is_adding;
     faceaa_recogniser recogniser;
     faceaa_buffer picture;
 };
@@ -24,7 +26,16 @@ static faceaa_status leave(faceaa_runner *runner, faceaa_status status) {
     return status;
 }
 
-static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *given) {
+static faceaa_status copy_owner(const faceaa_session *from, int32_t person, faceaa_session *to) {
+    faceaa_template *owner;
+    faceaa_status status = faceaa_session_learned_template_of(from, person, &owner);
+    if (!status) status = faceaa_session_add_owner(to, owner);
+    faceaa_template_free(owner);
+    return status;
+}
+
+/* `given` takes the first place, and of the present owners those before `count` keep theirs. */
+static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *given, int32_t count) {
     const faceaa_bundle *bundle = &runner->bundle;
     faceaa_template *owner = NULL;
     faceaa_session *session = NULL;
@@ -32,7 +43,10 @@ static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *giv
     if (!status)
         status = faceaa_session_create(&bundle->models, owner, &bundle->settings, bundle->life,
                                        bundle->spoof, &session);
+    for (int32_t person = 1; !status && person < count; person++)
+        status = copy_owner(runner->session, person, session);
     if (status) {
+        faceaa_session_free(session);
         faceaa_template_free(owner);
         return status;
     }
@@ -41,7 +55,15 @@ static faceaa_status set_owner(faceaa_runner *runner, const faceaa_template *giv
     faceaa_template_free(runner->owner);
     runner->session = session;
     runner->owner = owner;
+    runner->owner_count = count;
     return FACEAA_OK;
+}
+
+static void drop_enrolment(faceaa_runner *runner) {
+    faceaa_enrolment_free(runner->enrolment);
+    faceaa_guide_free(runner->guide);
+    runner->enrolment = NULL;
+    runner->guide = NULL;
 }
 
 faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context,
@@ -56,7 +78,7 @@ faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context,
     }
     faceaa_status status = faceaa_bundle_load(&made->bundle, read, context, onnx_runtime, problem);
     if (!status && made->bundle.owner)
-        status = blame(problem, "owner.faceaa", set_owner(made, made->bundle.owner), NULL);
+        status = blame(problem, "owner.faceaa", set_owner(made, made->bundle.owner, 1), NULL);
     if (status)
         faceaa_runner_close(made);
     else
@@ -64,22 +86,15 @@ faceaa_status faceaa_runner_open_with(faceaa_part_reader read, void *context,
     return status;
 }
 
-static faceaa_status read_from_folder(void *folder, const char *name, void **bytes, size_t *size) {
-    char path[PATH_MAX];
-    if (!folder || snprintf(path, sizeof path, "%s/%s", (const char *)folder, name) >= PATH_MAX)
-        return FACEAA_ERROR_FILE;
-    return faceaa_read_file(path, FACEAA_MAX_PART_BYTES, bytes, size);
-}
-
 faceaa_status faceaa_runner_open(const char *folder, const void *onnx_runtime,
                                  faceaa_runner **runner, faceaa_problem *problem) {
-    return faceaa_runner_open_with(read_from_folder, (void *)folder, onnx_runtime, runner, problem);
+    return faceaa_runner_open_with(faceaa_read_part, (void *)folder, onnx_runtime, runner, problem);
 }
 
 void faceaa_runner_close(faceaa_runner *runner) {
     if (!runner) return;
     faceaa_recogniser_close(&runner->recogniser);
-    faceaa_enrolment_free(runner->enrolment);
+    drop_enrolment(runner);
     faceaa_session_free(runner->session);
     faceaa_template_free(runner->owner);
     faceaa_bundle_close(&runner->bundle);
@@ -96,12 +111,28 @@ faceaa_status faceaa_runner_self_test(faceaa_runner *runner, faceaa_problem *pro
 
 faceaa_status faceaa_runner_begin_enrolment(faceaa_runner *runner, int add) {
     enter(runner);
-    faceaa_enrolment_free(runner->enrolment);
-    runner->enrolment = NULL;
+    drop_enrolment(runner);
     if (add && !runner->owner) return leave(runner, FACEAA_ERROR_ARGUMENT);
-    return leave(runner, faceaa_enrolment_create(&runner->bundle.enrolment_models,
-                                                 runner->bundle.settings.min_window,
-                                                 add ? runner->owner : NULL, &runner->enrolment));
+    runner->is_adding = add;
+    faceaa_status status = faceaa_guide_create(FACEAA_GUIDE_PATIENCE_SECONDS, &runner->guide);
+    if (!status)
+        status = faceaa_enrolment_create(&runner->bundle.enrolment_models,
+                                         runner->bundle.settings.min_window,
+                                         add ? runner->owner : NULL, &runner->enrolment);
+    if (status) drop_enrolment(runner);
+    return leave(runner, status);
+}
+
+void faceaa_runner_insist(faceaa_runner *runner) {
+    enter(runner);
+    if (runner->enrolment) faceaa_enrolment_insist(runner->enrolment);
+    leave(runner, FACEAA_OK);
+}
+
+void faceaa_runner_cancel_enrolment(faceaa_runner *runner) {
+    enter(runner);
+    drop_enrolment(runner);
+    leave(runner, FACEAA_OK);
 }
 
 faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_frame *camera,
@@ -115,7 +146,20 @@ faceaa_status faceaa_runner_enrol(faceaa_runner *runner, const faceaa_camera_fra
                                 &runner->picture, &frame);
     if (!status) status = faceaa_enrolment_add(runner->enrolment, &frame, place, 0, sighting);
     if (status) *sighting = (faceaa_sighting){0};
+    if (sighting->found) faceaa_guide_update(runner->guide, &sighting->face, time);
     return leave(runner, status);
+}
+
+static faceaa_guidance guidance_at(faceaa_runner *runner, double time) {
+    return runner->guide ? faceaa_guide_update(runner->guide, NULL, time)
+                         : (faceaa_guidance){FACEAA_POSE_DONE, 0};
+}
+
+faceaa_guidance faceaa_runner_guidance(faceaa_runner *runner, double time) {
+    enter(runner);
+    const faceaa_guidance guidance = guidance_at(runner, time);
+    leave(runner, FACEAA_OK);
+    return guidance;
 }
 
 faceaa_status faceaa_runner_finish_enrolment(faceaa_runner *runner, unsigned *advice) {
@@ -125,10 +169,12 @@ faceaa_status faceaa_runner_finish_enrolment(faceaa_runner *runner, unsigned *ad
     faceaa_status status = runner->enrolment
                                ? faceaa_enrolment_finish(runner->enrolment, &enrolled, &report)
                                : FACEAA_ERROR_ARGUMENT;
-    if (!status) status = set_owner(runner, enrolled);
+    if (!status) status = set_owner(runner, enrolled, runner->is_adding ? runner->owner_count : 1);
     if (!status) {
-        faceaa_enrolment_free(runner->enrolment);
-        runner->enrolment = NULL;
+        const faceaa_guidance guidance = guidance_at(runner, NAN); /* no time passes */
+        if (guidance.pose == FACEAA_POSE_DONE && guidance.seen != (1u << FACEAA_POSE_DONE) - 1)
+            report.advice |= FACEAA_ADVICE_POSES;
+        drop_enrolment(runner);
     }
     faceaa_template_free(enrolled);
     *advice = report.advice;
@@ -168,23 +214,46 @@ faceaa_status faceaa_runner_save(faceaa_runner *runner, const char *path, unsign
     return status;
 }
 
-faceaa_status faceaa_runner_load_bytes(faceaa_runner *runner, const void *bytes, size_t size) {
+static faceaa_status add_owner(faceaa_runner *runner, const faceaa_template *owner) {
+    if (runner->owner_count == FACEAA_MAX_OWNERS) return FACEAA_ERROR_LIMIT;
+    const faceaa_status status = faceaa_session_add_owner(runner->session, owner);
+    if (!status) runner->owner_count++;
+    return status;
+}
+
+static faceaa_status take_bytes(faceaa_runner *runner, const void *bytes, size_t size, int beside) {
     faceaa_template *loaded;
     faceaa_status status = faceaa_template_load(bytes, size, &loaded);
     if (status) return status;
     enter(runner);
-    status = leave(runner, set_owner(runner, loaded));
+    status = beside && runner->session ? add_owner(runner, loaded) : set_owner(runner, loaded, 1);
     faceaa_template_free(loaded);
-    return status;
+    return leave(runner, status);
 }
 
-faceaa_status faceaa_runner_load(faceaa_runner *runner, const char *path) {
+static faceaa_status take_file(faceaa_runner *runner, const char *path, int beside) {
     void *bytes;
     size_t size;
     faceaa_status status = faceaa_read_file(path, FACEAA_PACK_MAX_BYTES, &bytes, &size);
-    if (!status) status = faceaa_runner_load_bytes(runner, bytes, size);
+    if (!status) status = take_bytes(runner, bytes, size, beside);
     free(bytes);
     return status;
+}
+
+faceaa_status faceaa_runner_load_bytes(faceaa_runner *runner, const void *bytes, size_t size) {
+    return take_bytes(runner, bytes, size, 0);
+}
+
+faceaa_status faceaa_runner_load(faceaa_runner *runner, const char *path) {
+    return take_file(runner, path, 0);
+}
+
+faceaa_status faceaa_runner_add_owner_bytes(faceaa_runner *runner, const void *bytes, size_t size) {
+    return take_bytes(runner, bytes, size, 1);
+}
+
+faceaa_status faceaa_runner_add_owner(faceaa_runner *runner, const char *path) {
+    return take_file(runner, path, 1);
 }
 
 static faceaa_decision without_owner(double time) {
@@ -198,6 +267,17 @@ static faceaa_decision without_owner(double time) {
                              .person = FACEAA_NOBODY};
 }
 
+typedef struct {
+    const faceaa_camera_frame *camera;
+    const faceaa_image *gray;
+    faceaa_buffer *memory;
+} color_source;
+
+static faceaa_status make_color(void *context, faceaa_image *color) {
+    const color_source *source = context;
+    return faceaa_picture_color(source->camera, source->gray, source->memory, color);
+}
+
 faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_frame *camera,
                                    double time, faceaa_decision *decision) {
     faceaa_frame frame;
@@ -206,9 +286,10 @@ faceaa_status faceaa_runner_update(faceaa_runner *runner, const faceaa_camera_fr
         *decision = without_owner(time);
         return leave(runner, FACEAA_OK);
     }
-    const faceaa_status unusable = faceaa_picture(
-        camera, faceaa_session_wants_color(runner->session, time), &runner->picture, &frame);
-    const faceaa_status status = faceaa_session_update(runner->session, &frame, time, decision);
+    const faceaa_status unusable = faceaa_picture(camera, 0, &runner->picture, &frame);
+    color_source source = {camera, &frame.gray, &runner->picture};
+    const faceaa_status status = faceaa_session_update_lazily(
+        runner->session, &frame.gray, (faceaa_color_maker){make_color, &source}, time, decision);
     return leave(runner, unusable ? unusable : status);
 }
 
@@ -231,6 +312,10 @@ void faceaa_runner_reset_vouched(faceaa_runner *runner) {
     enter(runner);
     if (runner->session) faceaa_session_reset_vouched(runner->session);
     leave(runner, FACEAA_OK);
+}
+
+faceaa_warning faceaa_runner_warning(const faceaa_runner *runner, const faceaa_decision *decision) {
+    return faceaa_warning_for(decision, &runner->bundle.settings);
 }
 
 void faceaa_runner_observe_spoof(faceaa_runner *runner, faceaa_spoof_observer observer,

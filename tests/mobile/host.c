@@ -1,5 +1,5 @@
 /* An app in miniature: `host calls|threads BUNDLE VIDEO`. The video shows the owner, then a
- * stranger. It is linked with the allocator wrapped. */
+ * stranger. It is linked with the allocator wrapped, and writes a template where it runs. */
 #include <assert.h>
 #include <math.h>
 #include <pthread.h>
@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "faceaa_guard.h"
 #include "y4m.h"
 
 static atomic_int allocations, finished;
@@ -83,6 +84,40 @@ static void check_templates(faceaa_runner *runner) {
     free(bytes);
 }
 
+static void *keep_locking(void *guard) {
+    for (faceaa_stage stage; !finished; usleep(3000)) {
+        faceaa_guard_stage(guard, 0, &stage);
+        if (stage.mode == FACEAA_MODE_LOCKED) faceaa_guard_unlock(guard, 0);
+        if (stage.mode == FACEAA_MODE_ENROLLING) faceaa_guard_forget(guard, "nobody");
+        if (stage.mode == FACEAA_MODE_WATCHING) faceaa_guard_enrol(guard, "owner", 0, 0);
+    }
+    return NULL;
+}
+
+/* The sanitizers are the judges of what the screen's thread does meanwhile. */
+static void check_guard(faceaa_runner *runner, const char *bundle, const char *path) {
+    faceaa_guard *guard;
+    faceaa_stage stage;
+    y4m_reader video;
+    pthread_t screen;
+    assert(!faceaa_runner_save(runner, "owner.faceaa", 0));
+    assert(!faceaa_guard_create(bundle, ".", NULL, &guard) && !y4m_open(&video, path));
+    finished = 0;
+    assert(!pthread_create(&screen, NULL, keep_locking, guard));
+    while (y4m_next(&video) && video.time < 1) {
+        faceaa_guard_tick(guard, video.time);
+        faceaa_guard_look(guard, &video.frame, video.time);
+    }
+    finished = 1;
+    assert(!pthread_join(screen, NULL));
+    faceaa_guard_unlock(guard, 1);
+    for (int step = 0; step < 2; step++) faceaa_guard_tick(guard, 1);
+    faceaa_guard_stage(guard, 1, &stage);
+    assert(stage.mode == FACEAA_MODE_WATCHING);
+    y4m_close(&video);
+    faceaa_guard_close(guard);
+}
+
 int main(int count, char **words) {
     faceaa_runner *runner;
     faceaa_decision decision;
@@ -105,6 +140,7 @@ int main(int count, char **words) {
 
     check_bad_frames(runner);
     check_templates(runner);
+    check_guard(runner, words[2], words[3]);
     faceaa_runner_close(runner);
     return 0;
 }

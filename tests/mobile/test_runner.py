@@ -5,6 +5,7 @@ import shutil
 import zlib
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -136,12 +137,26 @@ def test_a_graph_that_is_none_or_has_another_shape_is_an_error(full):
     assert failure(full, graphs=True) == ("model.onnx", CALLBACK)
 
 
+def test_a_graph_may_not_read_weights_from_another_file(full, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where ONNX Runtime would look for them
+    onnx.save(onnx.load(full / "model.onnx"), "model.onnx", save_as_external_data=True)
+    assert (tmp_path / "model.onnx").stat().st_size < (full / "model.onnx").stat().st_size / 2
+    shutil.copy("model.onnx", full)
+    relist(full, "model.onnx")
+    assert failure(full, graphs=True) == ("model.onnx", CALLBACK)
+
+
+def test_an_onnx_runtime_that_would_read_them_is_refused(full_bundle):
+    release_1_20 = tools.installed("conda/lib/libonnxruntime.so")
+    done = NATIVE.attempt(full_bundle, "self-test", "--onnx-runtime", release_1_20)
+    assert "needs ONNX Runtime 1.21 or later" in done.stderr
+
+
 def test_without_onnx_runtime_only_an_lda_spoof_model_opens(tmp_path):
-    driver = compiled(tmp_path / "faceaa-run", *MOBILE.glob("driver/*.c"), graphs=False)
     write_bundle(tmp_path / "bundle", spoof_model=spoof_model(LDA(), rendered_scenes()))
-    run(driver, tmp_path / "bundle", "self-test")
+    assert NATIVE.lines(tmp_path / "bundle", "self-test")
     write_bundle(tmp_path / "bundle", spoof_model=spoof_model(SVM(), rendered_scenes()))
-    assert "needs ONNX Runtime" in tools.attempt(driver, tmp_path / "bundle", "self-test").stderr
+    assert "needs ONNX Runtime" in NATIVE.attempt(tmp_path / "bundle", "self-test").stderr
     assert failure(tmp_path / "bundle") == ("spoof.onnx", CALLBACK)
 
 
@@ -195,22 +210,22 @@ def host_program(folder, *flags, **options):
 
 
 def test_no_frame_allocates_and_bad_calls_earn_no_trust(host_arguments, tmp_path):
-    run(host_program(tmp_path, "-fsanitize=address,undefined"), "calls", *host_arguments)
+    host = host_program(tmp_path, "-fsanitize=address,undefined")
+    run(host, "calls", *host_arguments, cwd=tmp_path)
 
 
 def test_a_timer_thread_may_tick_during_frames(host_arguments, tmp_path):
     stateful = sorted(ROOT.glob("csrc/lock/*.c"))
     host = host_program(tmp_path, "-fsanitize=thread", *stateful)
     # ThreadSanitizer cannot start where addresses are randomised over many bits.
-    run(program("setarch"), "-R", host, "threads", *host_arguments)
+    run(program("setarch"), "-R", host, "threads", *host_arguments, cwd=tmp_path)
 
 
 def test_a_short_fuzzing_run_finds_no_crash(full_bundle, tmp_path):
-    tools.onnx_runtime_headers()
     flags = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all", "-O1"]
     flags += ["-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", ROOT / "csrc/base/pack.c"]
     source = ROOT / "tests" / "fuzz" / "bundle.c"
-    fuzzer = compiled(tmp_path / "fuzzer", source, *flags, compiler="clang", graphs=True)
+    fuzzer = compiled(tmp_path / "fuzzer", source, *flags, compiler="clang")
     library = tools.onnx_runtime_in(onnxruntime.__path__[0])
     environment = {"FACEAA_BUNDLE": str(full_bundle), "FACEAA_ONNX_RUNTIME": str(library)}
     run(fuzzer, "-runs=200", "-seed=1", "-detect_leaks=0", env=environment, cwd=tmp_path)

@@ -1,13 +1,19 @@
+import re
+
 import onnxruntime
 
 import faceaa_fast as fa
 from testbed.phone_scenes import FPS, SIZE, enrolled, rendered_scenes, watched
-from testbed.phone_tools import HERE, MOBILE, built, installed, onnx_runtime_in, program, run
+from testbed.phone_tools import HERE, MOBILE, ROOT, built, installed, onnx_runtime_in, program, run
 
 
-def test_kotlin_enrols_and_locks_on_the_desktop_jvm(default_bundle, full_bundle, tmp_path):
-    sources = [MOBILE / "android/faceaa/src/main/kotlin", *HERE.glob("*.kt")]
-    sources += [MOBILE / "android/example/src/main/kotlin/faceaa/example/Guard.kt"]
+def test_the_android_library_and_example_run_on_the_desktop_jvm(
+    default_bundle, full_bundle, tmp_path
+):
+    stand_ins = re.split(r"^(?=package )", (HERE / "android/stand-ins.txt").read_text(), flags=re.M)
+    for number, package in enumerate(stand_ins):
+        (tmp_path / f"StandIn{number}.kt").write_text(package)
+    sources = [*MOBILE.glob("android/*/src/main/kotlin"), HERE / "android", *tmp_path.glob("*.kt")]
     quick_start = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
     jar = tmp_path / "host.jar"
     run(
@@ -35,11 +41,16 @@ def test_kotlin_enrols_and_locks_on_the_desktop_jvm(default_bundle, full_bundle,
     assert "owner" in output.lower() and "locked stranger" in expected[-1]
 
 
-def test_the_c_target_of_the_swift_package_compiles_through_its_links(tmp_path):
-    target = MOBILE / "ios/Sources/CFaceAA"
-    flags = ["-fsyntax-only", "-Werror", "-std=gnu11", f"-I{target / 'include'}"]
-    sources = [*target.glob("runner/*.c"), target / "core/lock/session.c"]
-    run(program("clang"), *flags, f"-I{target / 'core'}", "-DFACEAA_ONNX_RUNTIME=0", *sources)
-    # Swift imports the module with its public headers alone.
-    modules = ["-fmodules", f"-fmodules-cache-path={tmp_path}", "-xobjective-c", "-"]
-    run("clang", *flags, *modules, input="@import CFaceAA; faceaa_camera_frame frame;")
+def test_the_wrappers_list_each_code_in_the_order_of_the_c_headers():
+    paths = [*ROOT.glob("csrc/include/faceaa/*.h"), *MOBILE.glob("include/*.h")]
+    headers = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in paths), flags=re.S)
+    kotlin = (MOBILE / "android/faceaa/src/main/kotlin/faceaa/Types.kt").read_text()
+    swift = (MOBILE / "ios/Sources/FaceAA/Types.swift").read_text()
+    for kind in ("State", "Reason", "Objection", "Mode", "Pose", "Warning", "Advice"):
+        found = re.findall(rf"FACEAA_{kind.upper()}_(\w+)\s*[,=}}]", headers)
+        names = [name for name in found if name != "DONE"]
+        assert re.findall(r"\w+", re.search(rf"enum class {kind} {{([^;}}]*)", kotlin)[1]) == names
+        if kind in ("Mode", "Pose", "Warning"):  # Swift takes the others by name
+            cases = re.search(rf"enum {kind}: UInt32.*?case ([^\n}}]*)", swift, re.S)[1]
+            spelled = [name.replace("_", "").lower() for name in names if name != "NONE"]
+            assert re.findall("[a-z]+", cases.lower()) == spelled

@@ -4,7 +4,7 @@
 #ifndef FACEAA_CROPS_H
 #define FACEAA_CROPS_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 #define FACEAA_CROP_SIDE 256 /* of the crop that the features are taken from */
 #define FACEAA_CROP_MAX_SIDE 4096

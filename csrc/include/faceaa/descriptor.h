@@ -2,7 +2,7 @@
 #ifndef FACEAA_DESCRIPTOR_H
 #define FACEAA_DESCRIPTOR_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 typedef struct faceaa_descriptor faceaa_descriptor;
 

@@ -4,7 +4,7 @@
 #ifndef FACEAA_EMBEDDER_H
 #define FACEAA_EMBEDDER_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 /* Runs the network on a float tensor of this four-dimensional shape, whose first side is 1.
  * Returns 0 once it has written `dimension` floats, and anything else if the network failed or gave

@@ -2,7 +2,7 @@
 #ifndef FACEAA_HAAR_H
 #define FACEAA_HAAR_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 #define FACEAA_CASCADE_MAX_SIDE 128 /* of the window, in pixels */
 #define FACEAA_CASCADE_MAX_STAGES 256

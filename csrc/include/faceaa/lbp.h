@@ -2,7 +2,7 @@
 #ifndef FACEAA_LBP_H
 #define FACEAA_LBP_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 #define FACEAA_LBP_MAX_RADIUS 32
 #define FACEAA_LBP_MAX_RADII 16
@@ -49,6 +49,6 @@ typedef enum { FACEAA_LBP_SKIP, FACEAA_LBP_TAKE, FACEAA_LBP_GAP } faceaa_lbp_ste
  * taken into the window and since the last one seen. After a gap the window starts afresh. */
 faceaa_lbp_step faceaa_lbp_next_step(double frame_rate, double since_taken, double since_seen);
 
-#include "faceaa/spoof.h"
+#include "spoof.h"
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FACEAA_LIFE_H
 #define FACEAA_LIFE_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 enum {
     FACEAA_SIGN_BLINK = 1, /* both eyes shut and opened again */

@@ -4,7 +4,7 @@
 #ifndef FACEAA_SCREEN_H
 #define FACEAA_SCREEN_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 #define FACEAA_SCREEN_SIDE 80
 /* On live photos and webcam frames drained of colour, the network fails below about 1 level. */

@@ -103,8 +103,6 @@ void faceaa_session_reset(faceaa_session *session);
  * five seconds is trusted as a guest until the next reset, so tick at once. */
 void faceaa_session_reset_vouched(faceaa_session *session);
 
-/* Whether the describer or the screen check could use the colour of a frame at this time. */
-int faceaa_session_wants_color(const faceaa_session *session, double time);
 /* The first owner's template, with the looks learned so far. */
 faceaa_status faceaa_session_learned_template(const faceaa_session *session,
                                               faceaa_template **owner);

@@ -2,7 +2,7 @@
 #ifndef FACEAA_SPOOF_H
 #define FACEAA_SPOOF_H
 
-#include "faceaa/lbp.h"
+#include "lbp.h"
 
 typedef struct {
     faceaa_lbp_settings lbp;

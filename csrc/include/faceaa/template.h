@@ -42,12 +42,13 @@ faceaa_template_summary faceaa_template_summarise(const faceaa_template *owner);
 
 enum {
     FACEAA_ADVICE_DARK = 1,
-    FACEAA_ADVICE_SMALL = 2,      /* few pixels across the face */
-    FACEAA_ADVICE_SHORT = 4,      /* few views of the face */
-    FACEAA_ADVICE_DISTANT = 8,    /* the face is under the smallest window */
-    FACEAA_ADVICE_DROPPED = 16,   /* a stray view was unlike the rest, and was left out */
-    FACEAA_ADVICE_COVERED = 32,   /* most views are covered or blurred */
-    FACEAA_ADVICE_OTHER_FACE = 64 /* a second face is prominent; the report says where */
+    FACEAA_ADVICE_SMALL = 2,       /* few pixels across the face */
+    FACEAA_ADVICE_SHORT = 4,       /* few views of the face */
+    FACEAA_ADVICE_DISTANT = 8,     /* the face is under the smallest window */
+    FACEAA_ADVICE_DROPPED = 16,    /* a stray view was unlike the rest, and was left out */
+    FACEAA_ADVICE_COVERED = 32,    /* most views are covered or blurred */
+    FACEAA_ADVICE_OTHER_FACE = 64, /* a second face is prominent; the report says where */
+    FACEAA_ADVICE_POSES = 128      /* from a guided enrolment: a pose never came */
 };
 
 /* Tells where a frame came from. The caller numbers its videos and photos from 0; crops of the

@@ -3,7 +3,7 @@
 #ifndef FACEAA_UPRIGHT_H
 #define FACEAA_UPRIGHT_H
 
-#include "faceaa/base.h"
+#include "base.h"
 
 /* Borrowed luma. Nothing past the last sample of the last row is read, so that row needs no
  * padding. */

@@ -1,3 +1,5 @@
+import org.jetbrains.kotlin.gradle.dsl.JvmTarget
+
 plugins {
     id("com.android.application")
     id("org.jetbrains.kotlin.android")
@@ -5,10 +7,10 @@ plugins {
 
 android {
     namespace = "faceaa.example"
-    compileSdk = 35
+    compileSdk = 36
     defaultConfig {
-        minSdk = 30
-        targetSdk = 35
+        minSdk = 24
+        targetSdk = 36
         ndk { abiFilters += listOf("arm64-v8a", "x86_64") }
     }
     compileOptions {
@@ -17,11 +19,6 @@ android {
     }
 }
 
-kotlin { jvmToolchain(17) }
+kotlin { compilerOptions { jvmTarget.set(JvmTarget.JVM_17) } }
 
-dependencies {
-    implementation(project(":faceaa"))
-    implementation("androidx.activity:activity-ktx:1.9.3")
-    implementation("androidx.camera:camera-camera2:1.4.1")
-    implementation("androidx.camera:camera-lifecycle:1.4.1")
-}
+dependencies { implementation(project(":faceaa")) }

@@ -1,24 +1,20 @@
+import org.jetbrains.kotlin.gradle.dsl.JvmTarget
+
 plugins {
     id("com.android.library")
     id("org.jetbrains.kotlin.android")
+    `maven-publish`
 }
 
-val onnxRuntime = findProperty("faceaa.onnxRuntime")?.let { "com.microsoft.onnxruntime:onnxruntime-android:$it" }
-val onnxRuntimeFolder = layout.buildDirectory.dir("onnxruntime").get().asFile
+group = "faceaa"
+version = file("../../../pyproject.toml").readLines().first { it.startsWith("version = ") }.split('"')[1]
 
-if (onnxRuntime != null) {
-    dependencies.add("implementation", onnxRuntime)
-    // The archive has the C headers too. CMake needs them as soon as Gradle configures it.
-    val archive = configurations.detachedConfiguration(dependencies.create("$onnxRuntime@aar")).singleFile
-    copy {
-        from(zipTree(archive)) { include("headers/**") }
-        into(onnxRuntimeFolder)
-    }
-}
+apply(from = "onnx-runtime.gradle.kts")
+tasks.named("preBuild") { dependsOn("unpackOnnxRuntime") }
 
 android {
     namespace = "faceaa.runner"
-    compileSdk = 35
+    compileSdk = 36
     defaultConfig {
         minSdk = 24
         consumerProguardFiles("consumer-rules.pro")
@@ -27,14 +23,27 @@ android {
             targets += "faceaa_jni"
             // Unoptimised kernels cannot keep up with a camera, so debug apps get these too.
             arguments += "-DCMAKE_BUILD_TYPE=Release"
-            arguments += "-DFACEAA_ONNX_RUNTIME_INCLUDE=" + if (onnxRuntime == null) "" else "$onnxRuntimeFolder/headers"
         }
     }
     externalNativeBuild.cmake.path = file("../../CMakeLists.txt")
+    sourceSets.getByName("main").jniLibs.srcDir(layout.buildDirectory.dir("onnxruntime/jni").get().asFile)
     compileOptions {
         sourceCompatibility = JavaVersion.VERSION_17
         targetCompatibility = JavaVersion.VERSION_17
     }
+    publishing { singleVariant("release") { withSourcesJar() } }
 }
 
-kotlin { jvmToolchain(17) }
+kotlin { compilerOptions { jvmTarget.set(JvmTarget.JVM_17) } }
+
+dependencies {
+    api("androidx.activity:activity:1.10.1")
+    implementation("androidx.camera:camera-camera2:1.5.1")
+    implementation("androidx.camera:camera-lifecycle:1.5.1")
+}
+
+// `gradle :faceaa:publish` writes the AAR, with the list of what it depends on, as a Maven repository.
+publishing {
+    publications.register<MavenPublication>("release") { afterEvaluate { from(components["release"]) } }
+    repositories.maven { url = uri(layout.buildDirectory.dir("faceaa-maven")) }
+}

@@ -2,7 +2,7 @@ import CFaceAA
 import CoreVideo
 import Foundation
 
-/// The C runner; faceaa_runner.h documents each call. Any thread may call it.
+/// The C runner, which `Guard` drives for most apps; faceaa_runner.h documents each call. Any thread may call it.
 ///
 /// Frames are 8-bit bi-planar 4:2:0, and `rotation` is the degrees clockwise that make them upright.
 public final class Runner: @unchecked Sendable {
@@ -11,7 +11,7 @@ public final class Runner: @unchecked Sendable {
     /// Seconds on a clock that counts sleep.
     public static var now: Double { Double(clock_gettime_nsec_np(CLOCK_MONOTONIC_RAW)) / 1e9 }
 
-    /// `onnxRuntime` is what OrtGetApiBase gives. Only a bundle with graphs needs it.
+    /// `onnxRuntime` is what OrtGetApiBase gives. Only a bundle with .onnx files needs it.
     public init(bundle: URL, onnxRuntime: UnsafeRawPointer? = nil) throws {
         var opened: OpaquePointer?
         try explained { faceaa_runner_open(bundle.path, onnxRuntime, &opened, $0) }
@@ -24,8 +24,17 @@ public final class Runner: @unchecked Sendable {
 
     public func selfTest() throws { try explained { faceaa_runner_self_test(handle, $0) } }
 
-    /// Whoever enrols becomes the owner, so authenticate them first.
-    public func beginEnrolment(add: Bool = false) throws { try check(faceaa_runner_begin_enrolment(handle, add ? 1 : 0)) }
+    /// Whoever enrols becomes the only owner, so authenticate them first. With `add` it builds on the first owner,
+    /// and the others stay; with `insist` too, the new look need not be recognised.
+    public func beginEnrolment(add: Bool = false, insist: Bool = false) throws {
+        try check(faceaa_runner_begin_enrolment(handle, add ? 1 : 0))
+        if insist { faceaa_runner_insist(handle) }
+    }
+
+    public func cancelEnrolment() { faceaa_runner_cancel_enrolment(handle) }
+
+    /// What to ask for now, or nil when it is time to finish.
+    public func pose(time: Double = Runner.now) -> Pose? { Pose(rawValue: faceaa_runner_guidance(handle, time).pose.rawValue) }
 
     /// Whether there was a face.
     @discardableResult
@@ -45,14 +54,14 @@ public final class Runner: @unchecked Sendable {
     public func update(_ pixels: CVPixelBuffer, time: Double, rotation: Int32 = 0, mirrored: Bool = false) -> Decision {
         var made = faceaa_decision()
         let status = withFrame(pixels, rotation, mirrored) { faceaa_runner_update(handle, $0, time, &made) }
-        return Decision(made, status)
+        return Decision(made, faceaa_runner_warning(handle, &made), status)
     }
 
     /// Call it from a timer, so that a hung camera locks.
     public func tick(time: Double = Runner.now) -> Decision {
         var made = faceaa_decision()
         faceaa_runner_tick(handle, time, &made)
-        return Decision(made)
+        return Decision(made, faceaa_runner_warning(handle, &made))
     }
 
     /// The host has unlocked again. If the system has just authenticated the user, pass `vouched`: the
@@ -88,39 +97,11 @@ public final class Runner: @unchecked Sendable {
     public func load(_ template: Data) throws {
         try check(template.withUnsafeBytes { faceaa_runner_load_bytes(handle, $0.baseAddress, $0.count) })
     }
-}
 
-private func check(_ status: faceaa_status) throws {
-    if status != FACEAA_OK { throw FaceAAError(status) }
-}
+    /// One more person who shares the device, up to eight. The session goes on, so a lock holds.
+    public func addOwner(from file: URL) throws { try check(faceaa_runner_add_owner(handle, file.path)) }
 
-private func explained(_ call: (UnsafeMutablePointer<faceaa_problem>) -> faceaa_status) throws {
-    var problem = faceaa_problem()
-    let status = call(&problem)
-    if status == FACEAA_OK { return }
-    throw FaceAAError(status, withUnsafeBytes(of: problem.text) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) })
-}
-
-/// Any other format gives a frame with no pixels, which the runner refuses.
-private func withFrame(
-    _ pixels: CVPixelBuffer, _ rotation: Int32, _ mirrored: Bool,
-    _ call: (UnsafePointer<faceaa_camera_frame>) -> faceaa_status
-) -> faceaa_status {
-    var frame = faceaa_camera_frame()
-    let format = CVPixelBufferGetPixelFormatType(pixels)
-    let limited = format == kCVPixelFormatType_420YpCbCr8BiPlanarVideoRange
-    guard limited || format == kCVPixelFormatType_420YpCbCr8BiPlanarFullRange,
-        CVPixelBufferLockBaseAddress(pixels, .readOnly) == kCVReturnSuccess
-    else { return call(&frame) }
-    defer { CVPixelBufferUnlockBaseAddress(pixels, .readOnly) }
-    frame.luma = faceaa_luma_plane(
-        samples: UnsafeRawPointer(CVPixelBufferGetBaseAddressOfPlane(pixels, 0)),
-        stride: CVPixelBufferGetBytesPerRowOfPlane(pixels, 0),
-        width: Int32(CVPixelBufferGetWidthOfPlane(pixels, 0)), height: Int32(CVPixelBufferGetHeightOfPlane(pixels, 0)),
-        bits: 8, limited_range: limited ? 1 : 0, rotation: rotation, mirrored: mirrored ? 1 : 0)
-    frame.cb = UnsafeRawPointer(CVPixelBufferGetBaseAddressOfPlane(pixels, 1))?.assumingMemoryBound(to: UInt8.self)
-    frame.cr = frame.cb.map { $0 + 1 }
-    frame.chroma_stride = CVPixelBufferGetBytesPerRowOfPlane(pixels, 1)
-    frame.chroma_step = 2
-    return call(&frame)
+    public func addOwner(_ template: Data) throws {
+        try check(template.withUnsafeBytes { faceaa_runner_add_owner_bytes(handle, $0.baseAddress, $0.count) })
+    }
 }

@@ -1,44 +1,51 @@
 package faceaa
 
 import java.io.File
-import java.io.IOException
+
+internal const val ONNX_RUNTIME = "libonnxruntime.so"
+private const val GUEST = -2
 
 /**
- * The C runner; faceaa_runner.h documents each call. Any thread may call it, also to close it.
+ * The C runner, which [Guard] drives for most apps; faceaa_runner.h documents each call. Any thread
+ * may call it, also to close it.
  * Times are seconds on one clock that counts sleep. Failures throw [FaceAAException].
  *
- * [onnxRuntime] names ONNX Runtime's library, which only a bundle with graphs needs.
+ * [onnxRuntime] names ONNX Runtime's library, which only a bundle with .onnx files needs.
  */
-class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : AutoCloseable {
-    constructor(folder: File, onnxRuntime: String = "libonnxruntime.so") :
+class Runner(source: BundleSource, onnxRuntime: String = ONNX_RUNTIME) : AutoCloseable {
+    constructor(folder: File, onnxRuntime: String = ONNX_RUNTIME) :
         this(BundleSource { File(folder, it).readBytes() }, onnxRuntime)
 
-    private var opened = Native.open(
-        { name -> try { source.read(name) } catch (missing: IOException) { null } },
-        onnxRuntime.encodeToByteArray(),
-    )
+    private var opened = Native.open(Native.lenient(source), onnxRuntime.encodeToByteArray())
     private val handle get() = opened.also { check(it != 0L) { "the runner is closed" } }
-    private val layout = IntArray(8)
-    private val values = DoubleArray(15)
+    private val values = DoubleArray(16)
 
     val hasOwner: Boolean @Synchronized get() = Native.hasOwner(handle)
 
     @Synchronized fun selfTest() = Native.selfTest(handle)
 
-    /** Whoever enrols becomes the owner, so authenticate them first. */
-    @Synchronized fun beginEnrolment(add: Boolean = false) = Native.beginEnrolment(handle, add)
+    /**
+     * Whoever enrols becomes the only owner, so authenticate them first. With [add] it builds on the first
+     * owner, and the others stay; with [insist] too, the new look need not be recognised.
+     */
+    @JvmOverloads @Synchronized fun beginEnrolment(add: Boolean = false, insist: Boolean = false) {
+        Native.beginEnrolment(handle, add)
+        if (insist) Native.insist(handle)
+    }
+
+    @Synchronized fun cancelEnrolment() = Native.cancelEnrolment(handle)
+
+    /** What to ask for now, or null when it is time to finish. */
+    @Synchronized fun pose(time: Double): Pose? = Pose.values().getOrNull(Native.pose(handle, time))
 
     /** Whether there was a face. */
     @Synchronized fun enrol(frame: Frame, time: Double): Boolean =
-        Native.enrol(handle, frame.luma, frame.cb, frame.cr, layoutOf(frame), time)
+        Native.enrol(handle, frame.luma, frame.cb, frame.cr, frame.layout, time)
 
-    @Synchronized fun finishEnrolment(): List<Advice> {
-        val bits = Native.finishEnrolment(handle)
-        return Advice.values().filter { bits shr it.ordinal and 1 == 1 }
-    }
+    @Synchronized fun finishEnrolment(): List<Advice> = adviceOf(Native.finishEnrolment(handle))
 
     @Synchronized fun update(frame: Frame, time: Double): Decision {
-        Native.update(handle, frame.luma, frame.cb, frame.cr, layoutOf(frame), time, values)
+        Native.update(handle, frame.luma, frame.cb, frame.cr, frame.layout, time, values)
         return decision()
     }
 
@@ -56,7 +63,7 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
 
     /** The recogniser's best match, or null with no face or under its threshold. */
     @Synchronized fun recognise(frame: Frame): String? =
-        Native.recognise(handle, frame.luma, frame.cb, frame.cr, layoutOf(frame))?.decodeToString()
+        Native.recognise(handle, frame.luma, frame.cb, frame.cr, frame.layout)?.decodeToString()
 
     /** Whole or not at all, and private. A template is as sensitive as a photo. */
     @Synchronized fun save(file: File, overwrite: Boolean = false, learned: Boolean = false) =
@@ -64,26 +71,18 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
 
     @Synchronized fun saveBytes(learned: Boolean = false) = Native.saveBytes(handle, learned.bit shl 1)
 
-    @Synchronized fun load(template: ByteArray) = Native.loadBytes(handle, template)
+    @Synchronized fun load(template: ByteArray) = Native.loadBytes(handle, template, false)
 
-    @Synchronized fun load(file: File) = Native.load(handle, file.path.encodeToByteArray())
+    @Synchronized fun load(file: File) = Native.load(handle, file.path.encodeToByteArray(), false)
+
+    /** One more person who shares the device, up to eight. The session goes on, so a lock holds. */
+    @Synchronized fun addOwner(template: ByteArray) = Native.loadBytes(handle, template, true)
+
+    @Synchronized fun addOwner(file: File) = Native.load(handle, file.path.encodeToByteArray(), true)
 
     @Synchronized override fun close() {
         Native.close(opened)
         opened = 0
-    }
-
-    private val Boolean.bit get() = if (this) 1 else 0
-
-    private fun layoutOf(frame: Frame) = layout.also {
-        it[0] = frame.width
-        it[1] = frame.height
-        it[2] = frame.stride
-        it[3] = frame.rotation
-        it[4] = frame.mirrored.bit
-        it[5] = frame.limitedRange.bit
-        it[6] = frame.chromaStride
-        it[7] = frame.chromaStep
     }
 
     private fun whole(index: Int) = values[index].toInt()
@@ -93,7 +92,9 @@ class Runner(source: BundleSource, onnxRuntime: String = "libonnxruntime.so") : 
         state = State.values()[whole(1)],
         reason = Reason.values()[whole(2)],
         pending = Reason.values()[whole(12)],
-        guest = whole(13) != 0,
+        guest = whole(13) == GUEST,
+        person = whole(13).takeIf { it >= 0 },
+        warning = Warning.values()[whole(15)],
         objection = Objection.values()[whole(14)],
         deadline = values[3],
         nextFrameTime = values[4],

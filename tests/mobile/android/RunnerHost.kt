@@ -22,6 +22,7 @@ fun main(words: Array<String>) {
         runner.beginEnrolment()
         check(statusOf { runner.finishEnrolment() } == Status.NO_FACE)
         frames.take(fps).forEachIndexed { index, frame -> check(runner.enrol(frame, index.toDouble() / fps)) }
+        check(runner.pose(1.0) == Pose.STRAIGHT && runner.pose(8.5) == Pose.LEFT)
         check(Advice.SHORT in runner.finishEnrolment())
         runner.save(template)
         check(statusOf { runner.save(template) } == Status.FILE)
@@ -46,13 +47,37 @@ fun main(words: Array<String>) {
     val luma = frames[0].luma
     for (bad in listOf(Frame(luma, width, height + 1, stride), Frame(ByteBuffer.allocate(width * height), width, height)))
         check(runner.update(bad, 100.0).status == Status.ARGUMENT)
-    check(runner.tick(109.0).pending == Reason.CAMERA)
+    check(runner.tick(109.0).let { it.pending == Reason.CAMERA && it.warning == Warning.CAMERA })
     check(runner.tick(110.0).reason == Reason.CAMERA)
+
+    val (owner, other) = frames.slice(fps until fps + 35) to frames.takeLast(4 * fps)
+    fun personIn(footage: List<Frame>) = runner.reset().run {
+        footage.mapIndexed { index, frame -> runner.update(frame, index.toDouble() / fps) }.last().person
+    }
+    fun enrolOther() = other.take(fps).forEachIndexed { index, frame -> runner.enrol(frame, index.toDouble() / fps) }
+    runner.beginEnrolment()
+    enrolOther()
+    runner.finishEnrolment()
+    runner.addOwner(template)
+    check(personIn(other) == 0 && personIn(owner) == 1)
+    runner.beginEnrolment(add = true) // the second owner stays
+    enrolOther()
+    runner.finishEnrolment()
+    check(personIn(owner) == 1)
+    repeat(6) { runner.addOwner(template.readBytes()) }
+    check(statusOf { runner.addOwner(template) } == Status.LIMIT)
+    runner.load(template)
+    for (insist in listOf(false, true)) {
+        runner.beginEnrolment(add = true, insist = insist)
+        enrolOther()
+        check(statusOf { runner.finishEnrolment() } == if (insist) Status.OK else Status.TWO_PEOPLE)
+    }
     runner.close()
     runner.close()
     check(runCatching { runner.tick(0.0) }.exceptionOrNull() is IllegalStateException)
 
-    checkGuard(File(words[0]), File("$template.guarded"), frames, fps)
+    checkGuard(File(words[0]), template.resolveSibling("guarded"))
+    checkApp(File(words[0]), template.parentFile, owner, other, fps)
     check(statusOf { Runner(File(words[0], "missing")) } == Status.FILE)
     check(statusOf { Runner(BundleSource { ByteArray(64) }) } == Status.KIND)
     check(statusOf { Runner(File(words[1]), onnxRuntime = "") } == Status.CALLBACK)

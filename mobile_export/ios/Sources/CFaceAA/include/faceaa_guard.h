@@ -1,0 +1,1 @@
+../../../../include/faceaa_guard.h
