@@ -2,8 +2,8 @@
 
 #include "base/base.h"
 
-#define STRANGER_SUSPICION 0.5f /* half way to a lock; an owner who turns away leaves less behind  \
-                                 */
+/* Half way to a lock. An owner who turns away leaves less behind. */
+#define STRANGER_SUSPICION 0.5f
 
 faceaa_warning faceaa_warning_for(const faceaa_decision *decision,
                                   const faceaa_session_settings *settings) {
