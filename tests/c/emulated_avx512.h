@@ -23,3 +23,10 @@
 #undef _mm512_dpbusd_epi32
 #define _mm512_dpbusd_epi32(sums, a, b)                                                            \
     _mm512_dpwssd_epi32(sums, simde_mm512_maddubs_epi16(a, b), simde_mm512_set1_epi16(1))
+#undef _mm512_cvtps_epi32
+#define _mm512_cvtps_epi32(values)                                                                 \
+    __extension__({                                                                                \
+        EMULATED_VECTOR(int32_t, 16) whole;                                                        \
+        for (int lane = 0; lane < 16; lane++) whole[lane] = (int32_t)lrintf((values)[lane]);       \
+        whole;                                                                                     \
+    })
