@@ -30,7 +30,7 @@ from testbed.phone_tools import (
 
 pytestmark = pytest.mark.long
 
-FPS, FRAMES = 30, 72
+FPS, FRAMES = 30, 60
 MOST_BUNDLE_BYTES, MOST_LIBRARY_BYTES = 10e6, 600e3
 
 

@@ -9,14 +9,17 @@ enum { ENGINE_VECTORS = 4, ENGINE_PIXELS = 6 };
 enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 6 };
 #elif FACEAA_DOTPROD
 enum { ENGINE_VECTORS = 4, ENGINE_PIXELS = 4 };
-#elif FACEAA_NEON
-enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 6 };
 #else
 enum { ENGINE_VECTORS = 2, ENGINE_PIXELS = 4 };
 #endif
 enum { ENGINE_QUAD_BYTES = 4 * ENGINE_GROUP }; /* from a channel's four weights to its next four */
 
+/* Given a count, Clang unrolls too late to keep the sums in registers. */
+#ifdef __clang__
+#define ENGINE_UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define ENGINE_UNROLLED _Pragma("GCC unroll 6")
+#endif
 
 /* What turns the sums of one vector of channels into levels. */
 typedef struct {
@@ -97,27 +100,14 @@ VECTOR_INLINE void engine_mix_tile(const faceaa_engine_layer *layer, faceaa_engi
     }
     const ptrdiff_t next_vector = LANES_32 == ENGINE_GROUP ? ENGINE_GROUP * run : 4 * LANES_32;
     do {
-#if SUMS_IN_HALVES || FACEAA_DOTPROD
-        ENGINE_UNROLLED
-        for (int p = 0; p < pixels; p++) {
-            ENGINE_UNROLLED
-            for (int v = 0; v < vectors; v++) {
-                const int8_t *own = weights + v * next_vector;
-                sums[v][p] = vi32_add_dot_eight(sums[v][p], levels + p * run, vi32_load_quads(own),
-                                                vi32_load_quads(own + ENGINE_QUAD_BYTES));
-            }
-        }
-        weights += 2 * ENGINE_QUAD_BYTES, levels += 8;
-#else
         ENGINE_UNROLLED
         for (int p = 0; p < pixels; p++) {
             ENGINE_UNROLLED
             for (int v = 0; v < vectors; v++)
-                sums[v][p] = vi32_add_dot_quads(sums[v][p], vi32_splat_quad(levels + p * run),
-                                                vi32_load_quads(weights + v * next_vector));
+                sums[v][p] = vi32_add_dot_step(sums[v][p], levels + p * run,
+                                               weights + v * next_vector, ENGINE_QUAD_BYTES);
         }
-        weights += ENGINE_QUAD_BYTES, levels += 4;
-#endif
+        weights += STEP_QUADS * ENGINE_QUAD_BYTES, levels += STEP_QUADS * 4;
     } while (levels < end);
 
     if (pixels == 1 && maps.values) {

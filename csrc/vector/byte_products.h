@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* sdot multiplies only signed bytes, so its maps hold each level with the top bit flipped. */
-#if FACEAA_DOTPROD
+/* NEON multiplies only bytes of one kind, so its maps hold each level with the top bit flipped. */
+#if FACEAA_NEON
 #define LEVEL_FLIP 128
 #else
 #define LEVEL_FLIP 0
@@ -28,43 +28,35 @@ VECTOR_INLINE vi32 vi32_push_byte(vi32 quads, vi32 bytes) {
     return (vi32)((vu32)quads << 8) | bytes;
 }
 
-/* Sets with no dot product sum the first two products of a quad, and the last two, in 16 bits. */
-#if FACEAA_AVX2 && !FACEAA_AVXVNNI
-#define SUMS_IN_HALVES 1
-VECTOR_INLINE vi16 vi16_half_dots(vi32 levels, vi32 weights) {
-    return (vi16)_mm256_maddubs_epi16((__m256i)levels, (__m256i)weights);
-}
-#elif FACEAA_SSE2 || (FACEAA_NEON && !FACEAA_DOTPROD)
-#define SUMS_IN_HALVES 1
-VECTOR_INLINE vi16 vi16_half_dots(vi32 levels, vi32 weights) {
-    return (vi16)((vu16)levels & 255) * ((vi16)((vu16)weights << 8) >> 8) +
-           (vi16)((vu16)levels >> 8) * ((vi16)weights >> 8);
-}
-#endif
-
-#if SUMS_IN_HALVES
-VECTOR_INLINE vi32 vi32_add_halves(vi32 sums, vi16 halves) {
-#if FACEAA_NEON
-    return (vi32)vpadalq_s16((int32x4_t)sums, (int16x8_t)halves);
+/* AVX2 and plain NEON sum the first two products of a quad, and the last two, in 16 bits. They do
+ * better on two quads at once, and so does sdot, which takes its levels from a lane. */
+#if FACEAA_NEON || (FACEAA_AVX2 && !FACEAA_AVXVNNI)
+#define STEP_QUADS 2
 #else
-    return sums + vi32_dot_pairs((vi32)halves, (vi32)vi16_splat(1));
-#endif
-}
+#define STEP_QUADS 1
 #endif
 
 /* Adds to each lane the dot product of its four levels and its four signed weights. So that 16 bits
- * hold them, the positive weights of each half may add up to 128 at most, and so may the negative.
- */
+ * hold them, the positive weights of each half may add up to 128 at most, and the negative too. */
 VECTOR_INLINE vi32 vi32_add_dot_quads(vi32 sums, vi32 levels, vi32 weights) {
-#if SUMS_IN_HALVES
-    return vi32_add_halves(sums, vi16_half_dots(levels, weights));
-#elif FACEAA_AVX512
+#if FACEAA_AVX512
     return (vi32)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)levels, (__m512i)weights);
 #elif FACEAA_AVXVNNI
     return (vi32)_mm256_dpbusd_avx_epi32((__m256i)sums, (__m256i)levels, (__m256i)weights);
+#elif FACEAA_AVX2
+    const __m256i halves = _mm256_maddubs_epi16((__m256i)levels, (__m256i)weights);
+    return sums + vi32_dot_pairs((vi32)halves, (vi32)vi16_splat(1));
+#elif FACEAA_SSE2
+    const vi16 even_weights = (vi16)((vu16)weights << 8) >> 8, odd_weights = (vi16)weights >> 8;
+    return sums + vi32_dot_pairs((vi32)((vu16)levels & 255), (vi32)even_weights) +
+           vi32_dot_pairs((vi32)((vu16)levels >> 8), (vi32)odd_weights);
 #elif FACEAA_DOTPROD /* before release 16, Clang has the intrinsic only with a compiler flag */
     __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(weights), "w"(levels));
     return sums;
+#elif FACEAA_NEON
+    const int8x16_t left = (int8x16_t)levels, right = (int8x16_t)weights;
+    const int16x8_t low = vmull_s8(vget_low_s8(left), vget_low_s8(right));
+    return (vi32)vpadalq_s16((int32x4_t)sums, vpaddq_s16(low, vmull_high_s8(left, right)));
 #else
     return sums + (uint8_t)levels * (int8_t)weights +
            (uint8_t)(levels >> 8) * (int8_t)(weights >> 8) +
@@ -73,20 +65,33 @@ VECTOR_INLINE vi32 vi32_add_dot_quads(vi32 sums, vi32 levels, vi32 weights) {
 #endif
 }
 
-/* The same for the eight levels at `from`, which every lane shares, and two quads of weights. The
- * limit holds for the first halves of both quads together, and for their second halves. */
-VECTOR_INLINE vi32 vi32_add_dot_eight(vi32 sums, const uint8_t *from, vi32 first, vi32 second) {
+/* The same for the levels at `from`, which every lane shares, and STEP_QUADS quads of weights. The
+ * limit holds for the first halves of two quads together, and for their second halves. */
+VECTOR_INLINE vi32 vi32_add_dot_step(vi32 sums, const uint8_t *from, const int8_t *quads,
+                                     ptrdiff_t next_quad) {
+    const vi32 weights[] = {vi32_load_quads(quads),
+                            vi32_load_quads(quads + (STEP_QUADS - 1) * next_quad)};
 #if FACEAA_DOTPROD
     const uint8x8_t levels = vld1_u8(from);
-    __asm__("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(first), "w"(levels));
-    __asm__("sdot %0.4s, %1.16b, %2.4b[1]" : "+w"(sums) : "w"(second), "w"(levels));
+    __asm__("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums) : "w"(weights[0]), "w"(levels));
+    __asm__("sdot %0.4s, %1.16b, %2.4b[1]" : "+w"(sums) : "w"(weights[1]), "w"(levels));
     return sums;
-#elif SUMS_IN_HALVES
-    return vi32_add_halves(sums, vi16_half_dots(vi32_splat_quad(from), first) +
-                                     vi16_half_dots(vi32_splat_quad(from + 4), second));
+#elif FACEAA_NEON
+    const int8x16_t first = (int8x16_t)vi32_splat_quad(from),
+                    second = (int8x16_t)vi32_splat_quad(from + 4);
+    const int8x16_t first_weights = (int8x16_t)weights[0], second_weights = (int8x16_t)weights[1];
+    const int16x8_t low = vmlal_s8(vmull_s8(vget_low_s8(first), vget_low_s8(first_weights)),
+                                   vget_low_s8(second), vget_low_s8(second_weights));
+    const int16x8_t high =
+        vmlal_high_s8(vmull_high_s8(first, first_weights), second, second_weights);
+    return (vi32)vpadalq_s16((int32x4_t)sums, vpaddq_s16(low, high));
+#elif STEP_QUADS == 2
+    const __m256i first = _mm256_maddubs_epi16((__m256i)vi32_splat_quad(from), (__m256i)weights[0]);
+    const __m256i second =
+        _mm256_maddubs_epi16((__m256i)vi32_splat_quad(from + 4), (__m256i)weights[1]);
+    return sums + vi32_dot_pairs((vi32)_mm256_add_epi16(first, second), (vi32)vi16_splat(1));
 #else
-    return vi32_add_dot_quads(vi32_add_dot_quads(sums, vi32_splat_quad(from), first),
-                              vi32_splat_quad(from + 4), second);
+    return vi32_add_dot_quads(sums, vi32_splat_quad(from), weights[0]);
 #endif
 }
 
@@ -132,8 +137,7 @@ VECTOR_INLINE void vi32_store_levels(uint8_t *first_to, uint8_t *second_to, vi32
 #elif FACEAA_NEON
     const int16x8_t words =
         vqaddq_s16(vqmovn_high_s32(vqmovn_s32((int32x4_t)first), (int32x4_t)second), zeros);
-    const int32x2_t quads =
-        LEVEL_FLIP ? (int32x2_t)vqmovn_s16(words) : (int32x2_t)vqmovun_s16(words);
+    const int32x2_t quads = (int32x2_t)vqmovn_s16(words);
     const int32_t halves[2] = {quads[0], quads[1]};
     memcpy(first_to, halves, LANES_32);
     memcpy(second_to, halves + 1, LANES_32);
