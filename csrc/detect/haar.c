@@ -112,7 +112,8 @@ static void search_levels(haar_search *search, const faceaa_scan_settings *setti
     for (double scale = 1; rint(search->cascade->width * scale) <= image->width &&
                            rint(search->cascade->height * scale) <= image->height;
          scale *= settings->scale_factor) {
-        const haar_level level = level_at(search, (float)scale);
+        haar_level level = level_at(search, (float)scale);
+        level.next_height = level_at(search, (float)(scale * settings->scale_factor)).height;
         const int wider = level.window_width - least, taller = level.window_height - least;
         if (wider >= 0 && taller >= 0 && max_int(level.window_width, level.window_height) <= most) {
             search_level(search, level, &stripes);

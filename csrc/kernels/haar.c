@@ -6,6 +6,8 @@
 /* What it costs to gather one window, in stumps on a vector of them. Found by timing real clips. */
 enum { HAAR_BLOCK_GATHER_COST = 6, HAAR_REGATHER_COST = 9 };
 
+enum { HAAR_MOST_FETCHED_LINES = 32 }; /* at once; timed likewise */
+
 /* A vector with fewer live windows than this should give them up before the stage. */
 VECTOR_INLINE int haar_fewest_windows(const haar_stage *stage, int gather_cost) {
     return stage->cost * LANES_16 / (gather_cost * LANES_16 + stage->cost) + (LANES_16 > 1);
@@ -137,15 +139,31 @@ VECTOR_INLINE uint64_t haar_hidden_windows(uint64_t failed, uint64_t carry) {
     return ((even_runs & even) | (failed & ~even_runs & ~even)) << 1 | carry;
 }
 
+/* Asks for a few more cache lines of the rows that the next level is made of. The stages leave the
+ * memory idle, and resizing a large frame does little but wait for it. */
+VECTOR_INLINE void haar_fetch_coming(haar_search *search, int lines) {
+    const faceaa_image *image = search->image;
+    if (search->coming_row >= search->coming_height) return;
+    const int row = ((2 * search->coming_row + 1) * image->height - search->coming_height) /
+                    (2 * search->coming_height);
+    const uint8_t *upper = image->pixels + row * image->stride;
+    const uint8_t *lower = row + 1 < image->height ? upper + image->stride : upper;
+    const int end = min_int(search->coming_x + lines * FACEAA_ALIGNMENT, image->width);
+    for (int x = search->coming_x; x < end; x += FACEAA_ALIGNMENT)
+        fetch_line_far_ahead(upper + x), fetch_line_far_ahead(lower + x);
+    search->coming_x = end < image->width ? end : 0;
+    search->coming_row += end == image->width;
+}
+
 /* Runs a stage on every block and packs the survivors anew. Returns the number of blocks left. */
-static int haar_run_blocks(const haar_search *search, const haar_band *band, int stage_index,
-                           int count) {
+static int haar_run_blocks(haar_search *search, const haar_band *band, int stage_index, int count) {
     const faceaa_cascade *cascade = search->cascade;
     const haar_stage *stage = cascade->stages + stage_index;
     const uint16_t *integrals = band->level.step == 1 ? band->integrals : search->split;
     haar_block *blocks = search->blocks;
     haar_block_list list = haar_begin_blocks(blocks);
     int hidden_position = -1;
+    const int lines = min_int(2 * stage->cost, HAAR_MOST_FETCHED_LINES);
     haar_place_corners(search, band, stage);
     for (int i = count; i % HAAR_MAX_VECTORS; i++)
         blocks[i] = (haar_block){blocks[count - 1].position, 0};
@@ -157,6 +175,7 @@ static int haar_run_blocks(const haar_search *search, const haar_band *band, int
             windows[i] =
                 haar_windows_at(integrals + own[i].position, search->norms + own[i].position);
         }
+        haar_fetch_coming(search, lines);
         haar_run_stage(cascade, stage, search->offsets, windows, HAAR_MAX_VECTORS, 1);
         for (int i = 0; i < HAAR_MAX_VECTORS; i++) {
             uint32_t lost = own[i].live & vi32_negative_bits(windows[i].sums);
@@ -197,6 +216,8 @@ static void haar_search_level(haar_search *search, const haar_level *level) {
     const faceaa_box whole = {0, 0, search->image->width, search->image->height};
     const int stride = level->width + 1, step = level->step;
     const int most_rows = (search->band_cells / (stride + 1) - cascade->height - 2) / step + 1;
+    search->coming_height = level->next_height;
+    search->coming_row = search->coming_x = 0;
     resizer resize;
     resize_begin(&resize, search->image, whole, level->width, level->height,
                  search->resize_scratch);

@@ -21,6 +21,7 @@ typedef struct {
     int32_t step;                        /* between windows: 1 or 2 */
     int32_t columns, rows;               /* of windows */
     int32_t window_width, window_height; /* in the frame */
+    int32_t next_height;                 /* of the level after it */
 } haar_level;
 
 /* A window's position is row * pitch + column. */
@@ -61,6 +62,8 @@ typedef struct {
     float *norms;
     haar_block *blocks;
     int32_t *offsets;
+
+    int32_t coming_height, coming_row, coming_x; /* the next level, and how far it is fetched */
 
     /* For the candidates, until they are settled. */
     uint16_t *arena, *gathered;

@@ -15,8 +15,9 @@ typedef struct {
     int loads;         /* of 16 source bytes for each granule of output; 0 to read pixel by pixel */
     int32_t *lefts;    /* the first of the two source pixels of each column */
     uint16_t *weights; /* of the second, in 256ths */
-    int32_t *starts;   /* of each load */
-    uint8_t *picks;    /* where each load's bytes go */
+    uint16_t *staged[2]; /* with no loads, each column's pair of pixels from the two rows */
+    int32_t *starts;     /* of each load */
+    uint8_t *picks;      /* where each load's bytes go */
 } resizer;
 
 static resize_axis resize_axis_of(int origin, int length, int limit, int new_length) {
@@ -48,10 +49,13 @@ static void resize_begin(resizer *self, const faceaa_image *image, faceaa_box bo
         self->lefts[x] = resize_tap(across, min_int(x, width - 1), &weight);
         self->weights[x] = (uint16_t)weight;
     }
+    for (int row = 0; row < 2; row++)
+        self->staged[row] = memset(faceaa_carve(&scratch, 2 * padded), 0, 2 * padded);
 #if VECTOR_PICKS_BYTES
     if (image->width < 16) return;
     int columns = 8; /* whose pixels lie within 16 bytes */
     while ((columns - 1) * across.scale > 13.99) columns /= 2;
+    if (columns < 4) return;
     self->loads = 8 / columns;
     self->starts = faceaa_carve(&scratch, padded * sizeof *self->starts);
     self->picks = faceaa_carve(&scratch, padded * 16);
@@ -70,21 +74,33 @@ static void resize_begin(resizer *self, const faceaa_image *image, faceaa_box bo
 #endif
 }
 
+/* Fetches each column's two pixels from both rows. Where columns lie far apart, that is quicker
+ * than picking them from vectors. A whole row comes first, so that no vector waits for these
+ * stores. */
+VECTOR_INLINE void resize_stage_pairs(const resizer *plan, const uint8_t *const rows[2]) {
+    const uint8_t *upper = rows[0], *lower = rows[1];
+    uint16_t *of_upper = plan->staged[0], *of_lower = plan->staged[1];
+    if (plan->image->width == 1) {
+        for (int x = 0; x < plan->width; x++) of_upper[x] = *upper, of_lower[x] = *lower;
+        return;
+    }
+    enum { STEP = LANES_16 < 4 ? 1 : 4 };
+    for (ptrdiff_t first = 0; first < plan->width; first += STEP)
+        for (ptrdiff_t x = first; x < first + STEP; x++) {
+            const ptrdiff_t left = plan->lefts[x];
+            memcpy(of_upper + x, upper + left, 2);
+            memcpy(of_lower + x, lower + left, 2);
+        }
+}
+
 /* From two source rows, of which the second weighs `weight` 256ths. */
 VECTOR_INLINE void resize_between(const resizer *self, const uint8_t *const rows[2], int weight,
                                   uint8_t *out, int loads) {
     const resizer plan = *self; /* a copy, which the stores cannot alias */
-    const int next = plan.image->width > 1;
+    if (!loads) resize_stage_pairs(&plan, rows);
     for (size_t x = 0; x < (size_t)plan.width; x += LANES_16) {
         vu16 pairs[2] = {0};
-        for (int row = 0; !loads && row < 2; row++) {
-            uint16_t values[LANES_16];
-            for (int i = 0; i < LANES_16; i++) {
-                const uint8_t *left = rows[row] + plan.lefts[x + i];
-                values[i] = (uint16_t)(next ? left[0] | left[1] << 8 : left[0]);
-            }
-            pairs[row] = vu16_load(values);
-        }
+        for (int row = 0; !loads && row < 2; row++) pairs[row] = vu16_load(plan.staged[row] + x);
 #if VECTOR_PICKS_BYTES
         for (int load = 0; load < loads; load++)
             for (int row = 0; row < 2; row++) {
@@ -128,8 +144,6 @@ static void resize_row(const resizer *self, int y, uint8_t *out) {
     switch (self->loads) {
     case 1: resize_between(self, rows, weight, out, 1); break;
     case 2: resize_between(self, rows, weight, out, 2); break;
-    case 4: resize_between(self, rows, weight, out, 4); break;
-    case 8: resize_between(self, rows, weight, out, 8); break;
     default: resize_between(self, rows, weight, out, 0);
     }
 }

@@ -62,7 +62,7 @@ faceaa_observation faceaa_observer_receive(faceaa_observer *observer, const face
     return seen;
 }
 
-int faceaa_observer_may_describe(const faceaa_observer *observer, double time) {
+static int may_describe(const faceaa_observer *observer, double time) {
     return time - observer->turn_time + TIMING_SLACK_SECONDS >=
            observer->describer.interval_seconds;
 }
@@ -159,7 +159,7 @@ faceaa_status faceaa_observer_inspect(faceaa_observer *observer, faceaa_picture_
     else if (observer->life)
         faceaa_life_reset(observer->life);
 
-    if (!faceaa_observer_may_describe(observer, seen->time)) return FACEAA_OK;
+    if (!may_describe(observer, seen->time)) return FACEAA_OK;
     observer->turn_time = seen->time;
     if (rule && !faceaa_schedule_wants_check(rule, seen)) return FACEAA_OK;
     return describe(observer, picture, seen, vector);

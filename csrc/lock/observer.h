@@ -45,8 +45,6 @@ void faceaa_observer_reset(faceaa_observer *observer);
 /* Passes a frame through the feed. `gray` is NULL for one that is unusable. */
 faceaa_observation faceaa_observer_receive(faceaa_observer *observer, const faceaa_image *gray,
                                            double time, double now);
-/* Whether a face in a frame at this time would be the describer's turn. */
-int faceaa_observer_may_describe(const faceaa_observer *observer, double time);
 /* Completes the observation of a fresh frame, looking for what the schedule of `rule` wants; for
  * everything, if that is NULL. `*vector` is NULL unless the face was described. */
 faceaa_status faceaa_observer_inspect(faceaa_observer *observer, faceaa_picture_at_hand *picture,

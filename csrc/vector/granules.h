@@ -220,6 +220,15 @@ VECTOR_INLINE void fetch_line_ahead(const void *address) {
 #endif
 }
 
+/* The same for one that is read later, and should wait in an outer cache. */
+VECTOR_INLINE void fetch_line_far_ahead(const void *address) {
+#if FACEAA_PLAIN
+    (void)address;
+#else
+    __builtin_prefetch(address, 0, 2);
+#endif
+}
+
 /* The number of set bits in a mask of lanes, and the position of the first, which must exist. */
 #if FACEAA_PLAIN
 VECTOR_INLINE int lanes_set(uint32_t bits) { return (int)bits; }
