@@ -121,6 +121,25 @@ static int already_found(const faceaa_findings *findings, faceaa_point centre, f
     return -1;
 }
 
+/* Whether a face that has been found lies where this one has an eye. A head beside a picture on
+ * a wall can pass with the network for the eyes of one huge face; no true face looks like that. */
+static int has_a_face_for_an_eye(const faceaa_estimate *estimate, const faceaa_findings *findings) {
+    static const int inner_corners[] = {FACEAA_LEFT_EYE_INNER, FACEAA_RIGHT_EYE_INNER},
+                     outer_corners[] = {FACEAA_LEFT_EYE_OUTER, FACEAA_RIGHT_EYE_OUTER};
+    for (int index = 0; index < findings->count; index++) {
+        const faceaa_point known = faceaa_estimate_centre(findings->faces + index);
+        const float side = faceaa_estimate_side(findings->faces + index);
+        for (int eye = 0; eye < 2 && 2 * side < faceaa_estimate_side(estimate); eye++) {
+            const faceaa_point inner = estimate->points[inner_corners[eye]],
+                               outer = estimate->points[outer_corners[eye]];
+            if (fabsf(inner.x + outer.x - 2 * known.x) < side &&
+                fabsf(inner.y + outer.y - 2 * known.y) < side)
+                return 1;
+        }
+    }
+    return 0;
+}
+
 /* Returns whether it had to ask the network. */
 static int consider(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
                     faceaa_point centre, float side, faceaa_point roll, faceaa_findings *findings) {
@@ -138,6 +157,7 @@ static int consider(faceaa_search *search, const faceaa_image *gray, faceaa_sear
             findings->near_misses += estimate.log_odds >= NEAR_LOG_ODDS;
             return ask;
         }
+        if (pass == SEARCH_PROBES && has_a_face_for_an_eye(&estimate, findings)) return ask;
         index = already_found(findings, faceaa_estimate_centre(&estimate),
                               faceaa_estimate_side(&estimate));
         if (index < 0) {
@@ -180,8 +200,8 @@ static void scan(faceaa_search *search, const faceaa_image *gray, faceaa_search_
     }
 }
 
-static void probe(faceaa_search *search, const faceaa_image *gray, float smallest,
-                  faceaa_findings *findings) {
+void faceaa_search_probe(faceaa_search *search, const faceaa_image *gray, float smallest,
+                         unsigned halves, faceaa_findings *findings) {
     /* The network reaches a quarter up and down in size, so these cover 0.3 to 1.3 of the frame. */
     static const float shares[] = {1.0f, 0.62f, 0.39f};
     enum { MOST_ALONG = 16 };
@@ -195,6 +215,8 @@ static void probe(faceaa_search *search, const faceaa_image *gray, float smalles
         const int rows = clamp_int((int)(height / (PROBE_SPACING * side) + 0.7f), 1, MOST_ALONG);
         for (int row = 0; row < rows; row++)
             for (int column = 0; column < columns; column++) {
+                if (!(halves & ((row + column) % 2 ? PROBES_SECOND_HALF : PROBES_FIRST_HALF)))
+                    continue;
                 const faceaa_point centre = {inset +
                                                  width * ((float)column + 0.5f) / (float)columns,
                                              inset + height * ((float)row + 0.5f) / (float)rows};
@@ -206,7 +228,8 @@ static void probe(faceaa_search *search, const faceaa_image *gray, float smalles
 void faceaa_search_run(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
                        float smallest, faceaa_findings *findings) {
     if (pass == SEARCH_PROBES)
-        probe(search, gray, smallest, findings);
+        faceaa_search_probe(search, gray, smallest, PROBES_FIRST_HALF | PROBES_SECOND_HALF,
+                            findings);
     else
         scan(search, gray, pass, smallest, findings);
 }

@@ -43,6 +43,11 @@ void faceaa_search_release(faceaa_search *search);
 void faceaa_search_run(faceaa_search *search, const faceaa_image *gray, faceaa_search_pass pass,
                        float smallest, faceaa_findings *findings);
 
+/* The same for the probes, which take the longest, and so can be run by halves. */
+enum { PROBES_FIRST_HALF = 1, PROBES_SECOND_HALF = 2 };
+void faceaa_search_probe(faceaa_search *search, const faceaa_image *gray, float smallest,
+                         unsigned halves, faceaa_findings *findings);
+
 /* Whether the face is large enough, upright enough and far enough inside the frame to be of use. */
 int faceaa_is_usable(const faceaa_estimate *estimate, const faceaa_image *gray);
 /* How much a box is the subject of a photo: its side, which counts half at the photo's edge. */

@@ -19,6 +19,7 @@
 #define TAKEOVER_SIZE 1.1f
 #define RIVAL_SECONDS 0.5      /* between ordinary searches while a face is followed */
 #define WIDE_RIVAL_SECONDS 0.7 /* between single passes of the wider search, likewise */
+#define EARLY_SECONDS 0.1      /* by which half of its probes come sooner */
 #define SEARCH_SECONDS 0.06    /* between ordinary searches with no face */
 #define WIDE_SECONDS 0.45      /* between whole wider searches, just after a face was lost */
 #define IDLE_WIDE_SECONDS 0.95 /* and once it has been gone for LOST_SECONDS */
@@ -42,6 +43,7 @@ typedef struct {
 struct faceaa_tracker {
     faceaa_search search;
     int following, wide, next_rival_pass;
+    unsigned probed_halves; /* of the rival pass at hand */
     uint32_t track;
     float level; /* of the last frame in which no face was followed */
     faceaa_estimate estimate;
@@ -76,6 +78,7 @@ void faceaa_tracker_free(faceaa_tracker *tracker) {
 void faceaa_tracker_reset(faceaa_tracker *tracker) {
     tracker->following = tracker->other_count = 0;
     tracker->next_rival_pass = SEARCH_SHADOWS;
+    tracker->probed_halves = 0;
     tracker->seen_time = tracker->frame_time = tracker->search_time = tracker->wide_time =
         -INFINITY;
     tracker->glance_time = -INFINITY;
@@ -129,6 +132,27 @@ static int is_due(const faceaa_tracker *tracker, double last_time, double time, 
     return time - last_time >= (rests ? fmin(still, longest) : usual);
 }
 
+/* One pass of the wider search, if it is due, for a face larger than the followed one. To level
+ * the load it takes turns with the ordinary search, and half of the probes run a little early.
+ * Returns whether a pass has been completed. */
+static int search_for_rival(faceaa_tracker *tracker, const faceaa_image *gray, double time,
+                            int has_searched, faceaa_findings *findings) {
+    const double waited = time - tracker->wide_time;
+    const float smallest = TAKEOVER_SIZE * faceaa_estimate_side(findings->faces);
+    const int pass = tracker->next_rival_pass, is_time = waited >= WIDE_RIVAL_SECONDS;
+    if (has_searched && waited < 1) return 0;
+    if (pass != SEARCH_PROBES) {
+        if (is_time) run_passes(tracker, gray, pass, pass, smallest, findings);
+    } else if (waited >= WIDE_RIVAL_SECONDS - EARLY_SECONDS) {
+        const unsigned halves = PROBES_FIRST_HALF | (is_time ? PROBES_SECOND_HALF : 0);
+        faceaa_search_probe(&tracker->search, gray, smallest, halves & ~tracker->probed_halves,
+                            findings);
+        tracker->probed_halves = is_time ? 0 : halves;
+    }
+    if (is_time) tracker->next_rival_pass = pass == SEARCH_PROBES ? SEARCH_SHADOWS : pass + 1;
+    return is_time;
+}
+
 /* Runs whichever searches are due. Returns whether the ordinary one was. */
 static int search_when_due(faceaa_tracker *tracker, const faceaa_image *gray, double time,
                            faceaa_findings *findings) {
@@ -143,15 +167,7 @@ static int search_when_due(faceaa_tracker *tracker, const faceaa_image *gray, do
         run_passes(tracker, gray, SEARCH_UPRIGHT, SEARCH_UPRIGHT, 0, findings);
     }
     if (following) {
-        /* Only a larger face matters now. It takes turns with the ordinary search, to level the
-         * load. */
-        if (time - tracker->wide_time < WIDE_RIVAL_SECONDS ||
-            (ordinary && time - tracker->wide_time < 1))
-            return ordinary;
-        const int pass = tracker->next_rival_pass;
-        tracker->next_rival_pass = pass == SEARCH_PROBES ? SEARCH_SHADOWS : pass + 1;
-        run_passes(tracker, gray, pass, pass, TAKEOVER_SIZE * faceaa_estimate_side(findings->faces),
-                   findings);
+        if (!search_for_rival(tracker, gray, time, ordinary, findings)) return ordinary;
     } else if (findings->count) {
         /* Before settling on this face, make sure that no larger one is in front of it. */
         run_passes(tracker, gray, SEARCH_SHADOWS, SEARCH_PROBES,

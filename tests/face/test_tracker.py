@@ -1,3 +1,5 @@
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
@@ -61,6 +63,15 @@ def test_nothing_is_found_in_real_clips_without_a_face(shared_data):
         tracker = fa.FaceTracker()
         frames = zip(fa.read_frames(path), range(45), strict=False)
         assert not any(tracker.update(frame) for frame, _ in frames), path.name
+
+
+@pytest.mark.parametrize("clip", ["capture4.mp4", "capture5.mp4"])
+def test_a_head_beside_a_wall_map_is_not_the_eye_of_a_huge_face(shared_data, clip):
+    tracker = fa.FaceTracker()
+    frames = islice(fa.read_frames(shared_data / "webcam" / "a" / clip), 1, 140, 4)
+    sides = [face.box[2] for face in map(tracker.update, frames) if face]
+    assert len(sides) > 30
+    assert max(sides) < 2 * np.median(sides)
 
 
 def test_a_cut_to_another_face_starts_a_new_track():
