@@ -1,11 +1,21 @@
-"""Side-by-side timing on one thread, and the table that ends a run."""
+"""Side-by-side timing on one thread, and the Markdown table that ends a run."""
 
-import time
+import re
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
 
 import cv2
 import pytest
 from threadpoolctl import threadpool_limits
 
+from bench.clock import readable, seconds
+from faceaa_fast import _core
+from faceaa_fast.embedders.catalogue import ON_ENGINE
+from faceaa_fast.embedders.install import import_model
+
+HEADINGS = ("NAME", "work", "ours", "peer or floor", "ratio", "target")
+ROW_SECONDS = 1.5  # after this long a comparison starts no further round, once it has had two
 ROWS = []
 
 
@@ -16,50 +26,75 @@ def one_thread():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_installed_models(tmp_path_factory):
+    """The models that this account has installed would change what a default session runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACEAA_MODELS", str(tmp_path_factory.mktemp("no-models")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def pretrained_folder(shared_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACEAA_MODELS", str(folder))
+        for name in ON_ENGINE:
+            if not (source := shared_data.parent / "models" / name).exists():
+                pytest.skip(f"needs the makers' files in {source}")
+            import_model(name, source)
+    return folder
+
+
 @pytest.fixture
-def record():
+def pretrained(pretrained_folder, monkeypatch):
+    """Installs mobilefacenet and minifasnet for one benchmark."""
+    monkeypatch.setenv("FACEAA_MODELS", str(pretrained_folder))
+
+
+@pytest.fixture
+def record(request):
     """Adds a row to the closing table."""
-    return lambda *cells: ROWS.append(cells)
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def readable(duration):
-    unit, scale = ("s", 1) if duration >= 1 else ("ms", 1e3) if duration >= 1e-3 else ("µs", 1e6)
-    return f"{duration * scale:.3g} {unit}"
+    name = f"`{request.path.stem.removeprefix('test_')}`"
+    return lambda *cells: ROWS.append((name, *cells))
 
 
 @pytest.fixture
-def compare(benchmark, record):
+def compare(record):
     """Times `ours` and `peer` in alternate rounds, and fails below `target` times the peer's speed.
 
-    One call of `ours` handles `items` frames or samples; one of `peer` handles `peer_items`."""
+    One call of `ours` handles `items` frames or samples; one of `peer` handles `peer_items`.
+    If `ours` has a method `timed`, that runs it and gives the seconds that count. Gives our seconds
+    for one item."""
 
     def run(name, ours, peer_name, peer, target=1.0, items=1, peer_items=None, rounds=7):
-        peer_times = []
         ours()
-        benchmark.pedantic(ours, setup=lambda: peer_times.append(seconds(peer)), rounds=rounds)
-        our_time = benchmark.stats.stats.median / items
-        peer_time = sorted(peer_times)[len(peer_times) // 2] / (peer_items or items)
+        times = []
+        while len(times) < rounds and (len(times) < 2 or sum(map(sum, times)) < ROW_SECONDS):
+            times.append((seconds(peer), ours.timed() if hasattr(ours, "timed") else seconds(ours)))
+        peer_time, our_time = map(median, zip(*times, strict=True))
+        peer_time, our_time = peer_time / (peer_items or items), our_time / items
         ratio = peer_time / our_time
-        benchmark.extra_info.update(per_second=1 / our_time, ratio=ratio, peer=peer_name)
+        goal = f"{target:g}x" + (", **missed**" if ratio < target else "")
         record(
-            name,
-            f"{readable(our_time)} ({1 / our_time:,.{0 if our_time < 0.1 else 2}f}/s)",
-            f"{peer_name}: {readable(peer_time)}",
-            f"{ratio:.2f}x",
-            f"target {target:g}x",
+            name, readable(our_time), f"{peer_name}: {readable(peer_time)}", f"{ratio:.3g}x", goal
         )
         assert ratio >= target
-        return ratio
+        return our_time
 
     return run
 
 
+def processor_name():
+    with suppress(OSError, TypeError):
+        return re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    return "This machine"
+
+
 def pytest_terminal_summary(terminalreporter):
-    for cells in ROWS:
-        terminalreporter.write_line("| " + " | ".join(map(str, cells)) + " |")
+    if not ROWS:
+        return
+    write = terminalreporter.write_line
+    write(f"\n{processor_name()}, `{_core.instruction_set()}`, OpenCV {cv2.__version__}\n")
+    for cells in (HEADINGS, ["---"] * len(HEADINGS), *ROWS):
+        write("| " + " | ".join([*map(str, cells), *[""] * (len(HEADINGS) - len(cells))]) + " |")

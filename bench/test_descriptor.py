@@ -2,13 +2,11 @@
 
 import pytest
 
-from bench.test_session import opencv_scan
+from bench.test_session import SCANNED_FRAMES, opencv_scan
 from faceaa_fast import _core
 from faceaa_fast.face.features import describer
 from faceaa_fast.face.tracker import find_face
 from testbed.footage import FACE_CLIPS, gray_frames
-
-SCANNED_FRAMES = 5
 
 
 @pytest.mark.parametrize("clip", FACE_CLIPS)

@@ -14,6 +14,7 @@ from faceaa_fast.evaluation.metrics import equal_error
 PEOPLE = 6
 
 
+@pytest.mark.long
 def test_one_command_gives_the_tables_and_dask_agrees(shared_data, tmp_path, record):
     pytest.importorskip("distributed")
     people = dict(list(people_of(shared_data).items())[:PEOPLE])

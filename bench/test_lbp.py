@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from bench.clock import seconds
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.spoof.features import Multiscale
@@ -91,7 +92,7 @@ def test_multiscale_baseline(volume, compare):
 
 
 @pytest.mark.parametrize("radius", [1, 4])
-def test_spoof_check_at_720p(radius, volume, benchmark, record):
+def test_spoof_check_at_720p(radius, volume, record):
     setting = LBPTop(range(1, radius + 1))
     samples = setting.describe(volume)
     model = LDA().fit(samples, np.arange(len(samples)) % 2)
@@ -104,13 +105,13 @@ def test_spoof_check_at_720p(radius, volume, benchmark, record):
         check.reset()
         return [check.update(frame, face, index / 30) for index, frame in enumerate(frames)]
 
-    assert benchmark.pedantic(play, rounds=9)[-1] == "live"
-    microseconds = benchmark.stats.stats.median / len(frames) * 1e6
+    assert play()[-1] == "live"
+    microseconds = np.median([seconds(play) for _ in range(9)]) / len(frames) * 1e6
     record(
         f"Spoof check, LDA, Rt 1-{radius}, 720p at 30 fps",
         f"{microseconds:.0f} µs a frame",
         "",
         "",
-        "target 250 µs",
+        "250 µs",
     )
     assert microseconds < 250

@@ -13,7 +13,7 @@ TARGET_MICROSECONDS = 100
 
 
 @pytest.mark.parametrize("name", FACE_CLIPS)
-def test_signs_of_life(benchmark, compare, shared_data, name):
+def test_signs_of_life(compare, shared_data, name):
     tracker = fa.FaceTracker()
     frames = gray_frames(shared_data / "clips" / "face" / name, *SHAPES["landscape"])
     tracked = [(gray, tracker.update(gray, index / FPS)) for index, gray in enumerate(frames)]
@@ -33,5 +33,5 @@ def test_signs_of_life(benchmark, compare, shared_data, name):
 
     eyes = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_eye.xml")
     label = f"Signs of life, {name} rescaled to 720p"
-    compare(label, watch, "OpenCV's eye cascade", find_eyes, 2, len(played), PEER_FRAMES)
-    assert 1e6 * benchmark.stats.stats.median / len(played) <= TARGET_MICROSECONDS
+    spent = compare(label, watch, "OpenCV's eye cascade", find_eyes, 2, len(played), PEER_FRAMES)
+    assert 1e6 * spent <= TARGET_MICROSECONDS

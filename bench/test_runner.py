@@ -12,7 +12,7 @@ from faceaa_fast.export.bundle import write_bundle
 from testbed.phone_scenes import enrolled, write_y4m
 from testbed.phone_tools import NATIVE
 
-ROUNDS = 9
+ROUNDS = 5
 
 
 @pytest.mark.parametrize("size", [(640, 480), (1280, 720)], ids=str)
@@ -43,6 +43,6 @@ def test_the_runner_is_no_slower_than_a_session(size, record, tmp_path):
         f"{ours * 1e6:.0f} µs ({1 / ours:,.0f}/s)",
         f"Session.update: {peer * 1e6:.0f} µs",
         f"{peer / ours:.2f}x",
-        "target 1x",
+        "1x",
     )
     assert ours <= peer

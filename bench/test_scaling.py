@@ -5,13 +5,14 @@ commands work to do."""
 
 import subprocess
 import sys
-import time
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from bench.clock import seconds
 from bench.test_watch import PRELUDE
 from faceaa_fast.liveness import SVM
 from faceaa_fast.liveness.lbp import LBPTop
@@ -83,24 +84,24 @@ def folders(shared_data, tmp_path_factory):
 
 
 def cost(program, command, folder):
-    start = time.perf_counter()
+    runs = []
     words = [sys.executable, "-c", PRELUDE + program, *command.split()]
-    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1024
+    run = partial(subprocess.run, words, cwd=folder, capture_output=True, text=True)
+    spent = seconds(lambda: runs.append(run()))
+    assert runs[0].returncode == 0, runs[0].stderr
+    return spent, int(runs[0].stdout.split()[-1]) / 1024
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_ten_times_the_input(record, folders, name):
     command, floor = COMMANDS[name]
-    (seconds, peak), (more_seconds, higher_peak) = (cost(PROGRAM, command, f) for f in folders)
-    floor_seconds = cost(FLOOR, floor, folders[1])[0]
+    (spent, peak), (more, higher_peak) = (cost(PROGRAM, command, f) for f in folders)
+    least = cost(FLOOR, floor, folders[1])[0]
     record(
-        f"faceaa {name}",
-        f"{seconds:.2f} s, {peak:.0f} MB",
-        f"ten times the input: {more_seconds:.2f} s, {higher_peak:.0f} MB",
-        f"its floor: {floor_seconds:.2f} s",
-        f"{floor_seconds / more_seconds:.2f}x",
+        f"faceaa {name}: usual input; ten times as much",
+        f"{spent:.2f} s, {peak:.0f} MB; {more:.2f} s, {higher_peak:.0f} MB",
+        f"floor of the second: {least:.2f} s",
+        f"{least / more:.2f}x",
     )
-    assert more_seconds < 11 * seconds
+    assert more < 11 * spent
     assert higher_peak < 2 * peak

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.skipif(
 
 TARGETS = {"avx512": 16, "avx2": 7}
 OTHER_TARGET = 4
+WIDE_TARGET = 20 if _core.instruction_set() == "avx512" else OTHER_TARGET  # no face, 1080p and 4K
 
 
 @pytest.fixture
@@ -48,12 +49,12 @@ def test_each_instruction_set(compare_scans, instruction_set):
 
 
 def test_no_face(compare_scans):
-    compare_scans(SHAPES["landscape"], ["no-face/room.mp4"])
+    compare_scans(SHAPES["landscape"], ["no-face/room.mp4"], target=WIDE_TARGET)
 
 
 @pytest.mark.parametrize("size", [(160, 160), (320, 240), (1920, 1080), (3840, 2160)], ids=str)
 def test_other_sizes(compare_scans, size):
-    compare_scans(size, FACES, each=2)
+    compare_scans(size, FACES, each=2, target=WIDE_TARGET if size[1] > 720 else OTHER_TARGET)
 
 
 @pytest.mark.parametrize("size", [(320, 240), (1280, 720)], ids=str)

@@ -9,28 +9,41 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from faceaa_fast.face.features import describer
+from faceaa_fast.embedders.install import import_model
 from faceaa_fast.liveness import LDA
 from faceaa_fast.liveness.lbp import LBPTop
 from faceaa_fast.liveness.spoof import make_spoof_model
-from testbed.footage import SHAPES, back_and_forth, gray_frames, renewed
+from testbed.footage import SHAPES, back_and_forth, clip_frames, gray_frames, noisy, renewed
+from testbed.stand_ins import dlib_source
 
-RATE, ROUND_FRAMES = 30, 300
-CLIPS = {"close-up": "clips/face/close-up-20s.mp4", "GRID": "grid/t04/lbbc2a.mpg"}
-FIRST_FRAMES = {"close-up": 230, "GRID": 0}  # her eyes are shut before, so she shows no life
+RATE, ROUND_FRAMES, SCANNED_FRAMES = 30, 300, 5
+# OpenCV's scan takes half as long on GRID's plain backdrop as on the others.
+CLIPS = {
+    "close-up": "clips/face/close-up-20s.mp4",
+    "webcam": "clips/face/webcam.mp4",
+    "GRID": "grid/t04/lbbc2a.mpg",
+}
+FIRST_FRAMES = {"close-up": 230}  # her eyes are shut before, so she shows no life
+HD, UHD = SHAPES["landscape"], (3840, 2160)
+PATIENT = {"absent_seconds": 1e4, "first_life_seconds": 1e4, "life_seconds": 1e4}
+
+each_clip = pytest.mark.parametrize("clip", CLIPS)
 
 
-@pytest.fixture(params=itertools.product(CLIPS, SHAPES), ids="-".join)
-def footage(request, shared_data):
-    clip, shape = request.param
-    return f"{clip}, {shape}", gray_frames(
-        shared_data / CLIPS[clip], *SHAPES[shape], first=FIRST_FRAMES[clip]
-    )
+@pytest.fixture
+def footage(shared_data):
+    def frames(clip, size=HD, color=False):
+        limit = 12 if size == UHD else 50
+        return clip_frames(
+            shared_data / CLIPS[clip], *size, limit, FIRST_FRAMES.get(clip, 0), color
+        )
+
+    return frames
 
 
 def opencv_scan(frames):
     cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt.xml")
-    some = frames[:: len(frames) // 5][:5]
+    some = [fa.Frame(f).gray for f in frames[:: len(frames) // SCANNED_FRAMES][:SCANNED_FRAMES]]
     window = (min(frames[0].shape[:2]) // 4,) * 2
     return lambda: [cascade.detectMultiScale(f, 1.1, 3, minSize=window) for f in some]
 
@@ -39,83 +52,129 @@ def enrolled(frames, features="builtin"):
     return fa.enroll([fa.Frame(f, n / RATE, "clip") for n, f in enumerate(frames[:RATE])], features)
 
 
+def session_for(frames, features="builtin", **settings):
+    """A short loop may hold no blink. The check then never rests, which is its dearest case."""
+    return fa.Session(enrolled(frames, features), first_life_seconds=1e4, **settings)
+
+
 class Player:
     """Each call plays the next ten seconds, and keeps the time of each frame."""
 
-    def __init__(self, update, frames):
-        self.update, self.durations = update, []
+    def __init__(self, update, frames, renew=renewed):
+        self.update, self.renew, self.durations = update, renew, []
         self.frames = enumerate(itertools.cycle(back_and_forth(frames, 2 * len(frames) - 2)))
 
     def __call__(self):
         for index, frame in itertools.islice(self.frames, ROUND_FRAMES):
-            renewed(frame, index)
-            start = time.perf_counter()
+            self.renew(frame, index)
+            start = time.thread_time()
             self.last = self.update(frame, index / RATE)
-            self.durations.append(time.perf_counter() - start)
+            self.durations.append(time.thread_time() - start)
+
+    def timed(self):
+        """Leaves out the making of each frame."""
+        self()
+        return sum(self.durations[-ROUND_FRAMES:])
 
 
-def race(compare, record, name, update, frames, target):
-    player = Player(update, frames)
-    compare(name, player, "OpenCV scan", opencv_scan(frames), target, ROUND_FRAMES, 5)
-    record(f"{name}: 99th centile", f"{np.percentile(player.durations, 99) * 1e3:.2f} ms")
-    return player.last
+@pytest.fixture
+def race(compare, record):
+    def run(name, update, frames, target, slowest_ms=None, **options):
+        player, peer = Player(update, frames, **options), opencv_scan(frames)
+        try:
+            compare(name, player, "OpenCV scan", peer, target, ROUND_FRAMES, SCANNED_FRAMES, 5)
+        finally:
+            centile = np.percentile(player.durations, 99) * 1e3
+            if slowest_ms:
+                goal = f"{slowest_ms} ms" + (", **missed**" if centile >= slowest_ms else "")
+                record("its 99th centile", f"{centile:.2f} ms", "", "", goal)
+            assert player.last and getattr(player.last, "state", None) != "locked"
+        assert not slowest_ms or centile < slowest_ms
+        return player.last
+
+    return run
 
 
-def test_tracked_frame(compare, record, footage):
-    label, frames = footage
-    assert race(compare, record, f"Tracked frame, {label}", fa.FaceTracker().update, frames, 60)
+@each_clip
+def test_tracked_frame(race, footage, clip):
+    race(f"Tracked frame, 720p, {clip}", fa.FaceTracker().update, footage(clip), 60)
 
 
-def test_default_session(compare, record, footage):
-    label, frames = footage
-    update = fa.Session(enrolled(frames)).update
-    assert race(compare, record, f"Session.update, {label}", update, frames, 25).state != "locked"
+@each_clip
+@pytest.mark.parametrize(("kind", "target"), [("grey", 70), ("BGR", 60)])
+def test_default_session(race, footage, clip, kind, target):
+    frames = footage(clip, color=kind == "BGR")
+    race(f"Session.update, 720p {kind}, {clip}", session_for(frames).update, frames, target, 2)
 
 
-def test_session_with_an_lda_spoof_model(compare, record, footage):
+@each_clip
+def test_both_pretrained_models(race, footage, clip, pretrained):
+    frames = footage(clip, color=True)
+    update = session_for(frames, "mobilefacenet").update
+    last = race(f"Session.update, 720p BGR, both models, {clip}", update, frames, 25, 10)
+    assert "screen" in last.checked
+
+
+@pytest.mark.parametrize(
+    ("size", "kind", "target"),
+    [((720, 1280), "grey", 50), ((320, 240), "grey", 50), (UHD, "grey", 30), (UHD, "BGR", 30)],
+    ids=str,
+)
+def test_other_sizes(race, footage, size, kind, target):
+    frames = footage("close-up", size, kind == "BGR")
+    name = f"Session.update, {size[0]}x{size[1]} {kind}, close-up"
+    race(name, session_for(frames).update, frames, target)
+
+
+def test_eight_owners(race, footage):
+    frames = footage("close-up")
+    session = fa.Session([enrolled(frames)] * 8, **PATIENT)
+    race("Session.update, 720p grey, eight owners, close-up", session.update, frames, 60)
+
+
+def test_session_with_an_lda_spoof_model(race, footage):
     """The model is fitted to noise and its threshold passes everything: only its cost is real."""
-    label, frames = footage
-    setting = LBPTop(radii_t=(1, 2, 3, 4))
+    frames, setting = footage("close-up"), LBPTop(radii_t=(1, 2, 3, 4))
     noise = np.random.default_rng(0).random((700, 531))
     lda = LDA().fit(noise, np.arange(700) % 2)
     model = make_spoof_model(lda, setting, 25, -1e4, [0], [-2e4])
-    update = fa.Session(enrolled(frames), spoof_model=model).update
-    last = race(compare, record, f"Session.update with LDA, {label}", update, frames, 15)
-    assert last.state != "locked"
+    update = session_for(frames, spoof_model=model).update
+    race("Session.update, 720p grey, with LDA, close-up", update, frames, 15)
 
 
-@pytest.mark.parametrize(("features", "target"), [("dlib", 10), ("mobilefacenet", 5)])
-def test_session_with_a_pretrained_network(compare, record, footage, features, target):
-    label, frames = footage
-    try:
-        describer(features)
-    except fa.InputError as error:
-        pytest.skip(str(error))
-    update = fa.Session(enrolled(frames, features)).update
-    last = race(compare, record, f"Session.update with {features}, {label}", update, frames, target)
-    assert last.state != "locked"
+def test_session_with_dlib(race, footage, tmp_path, monkeypatch):
+    monkeypatch.setenv("FACEAA_MODELS", str(tmp_path))
+    import_model("dlib", dlib_source())
+    frames = footage("close-up")
+    race(
+        "Session.update, 720p grey, dlib, close-up", session_for(frames, "dlib").update, frames, 10
+    )
 
 
-@pytest.mark.parametrize("size", [(320, 240), (1280, 720), (3840, 2160)], ids=str)
-@pytest.mark.parametrize("clip", ["face/close-up-20s.mp4", "no-face/bottles.mp4"])
-def test_other_sizes_and_no_face(compare, shared_data, clip, size):
-    frames = gray_frames(shared_data / "clips" / clip, *size, limit=20)
-    owner = enrolled(gray_frames(shared_data / CLIPS["close-up"], *SHAPES["landscape"]))
-    session = fa.Session(owner, absent_seconds=1e4, first_life_seconds=1e4, life_seconds=1e4)
-    name = f"Session.update, {size[0]}x{size[1]}, {clip.split('/')[0]}"
-    player = Player(session.update, frames)
-    compare(name, player, "OpenCV scan", opencv_scan(frames), 2, ROUND_FRAMES, 5, rounds=3)
-    assert player.last.state != "locked"
+def test_a_moving_scene_with_no_face(race, footage, shared_data):
+    frames = gray_frames(shared_data / "clips/no-face/room.mp4", *HD, 50)
+    session = fa.Session(enrolled(footage("GRID")), **PATIENT)
+    race("Session.update, 720p grey, no face, moving", session.update, frames, 10)
 
 
-@pytest.mark.parametrize("size", [(320, 240), (1280, 720), (3840, 2160)], ids=str)
-def test_color_arrays(compare, shared_data, size):
-    grays = gray_frames(shared_data / CLIPS["GRID"], *size, limit=RATE)
-    frames = [cv2.cvtColor(gray, cv2.COLOR_GRAY2BGR) for gray in grays]
-    player = Player(fa.Session(enrolled(frames), first_life_seconds=1e4).update, frames)
-    name = f"Session.update, {size[0]}x{size[1]}, BGR"
-    compare(name, player, "OpenCV scan", opencv_scan(frames), 2, ROUND_FRAMES, 5, rounds=2)
-    assert player.last.state != "locked"
+def test_an_empty_still_room(race, record, footage, shared_data):
+    """One real frame, with simulated sensor noise. The first ten seconds are not timed."""
+
+    def renew(frame, index):
+        frame[15, :4] = np.frombuffer(np.uint32(index).tobytes(), np.uint8) % 16 + 100
+        frame[15, 4:8] = np.frombuffer(np.uint32(index).tobytes(), np.uint8) // 16 + 100
+
+    def update(frame, moment):
+        clock[0] = moment
+        return session.update(frame, moment)
+
+    room = gray_frames(shared_data / "clips/no-face/room.mp4", *HD, 1)[0]
+    owner, clock = footage("close-up"), [0]
+    session, frames = fa.Session(enrolled(owner), **PATIENT), [noisy(room, n) for n in range(20)]
+    race("Session.update, 720p grey, an empty, still room", update, frames, 100, renew=renew)
+    waited = next(n for n in range(1, RATE) if session.update(owner[n], clock[0] + n / RATE).face)
+    record("a face that then appears is found in", f"{waited / RATE:.2f} s", "", "", "0.3 s")
+    assert waited / RATE <= 0.3
 
 
 @pytest.mark.long

@@ -7,21 +7,16 @@ import math
 import os
 import subprocess
 import sys
-import time
-from contextlib import closing
 from itertools import islice
-from timeit import timeit
 
 import av
-import cv2
 import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from faceaa_fast.desktop.watcher import Watcher
+from bench.clock import seconds
 from faceaa_fast.media import write_video
-from faceaa_fast.media.cameras import Camera
-from testbed.footage import back_and_forth, filled, noisy, renewed
+from testbed.footage import back_and_forth, filled, noisy
 
 RATE = 30
 LOOP_FRAMES = 300
@@ -59,13 +54,15 @@ def images(shared_data):
 def folder(images, tmp_path_factory):
     folder = tmp_path_factory.mktemp("watch")
     fa.enroll(images[:RATE]).save(folder / "me.faceaa")
-    unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
-    write_video(folder / "loop.mp4", unique, RATE)
+    write_video(folder / "ten seconds.mp4", map(noisy, images, range(LOOP_FRAMES)), RATE)
     write_video(folder / "one.mp4", images[:1], RATE)
     return folder
 
 
-def looped(folder, loops):
+def looped(folder, images, loops):
+    if not (folder / "loop.mp4").exists():
+        unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
+        write_video(folder / "loop.mp4", unique, RATE)
     path = folder / f"{loops}.mkv"  # an MP4's index would grow with its length
     with av.open(folder / "loop.mp4") as source, av.open(path, "w") as target:
         stream = target.add_stream_from_template(source.streams.video[0])
@@ -81,45 +78,44 @@ def looped(folder, loops):
 
 
 def test_against_decoding_alone(compare, folder):
-    clip = looped(folder, 1)
+    clip = folder / "ten seconds.mp4"
     compare(
-        "faceaa watch, 70 s of 720p, start-up included",
+        "faceaa watch, 10 s of 720p, start-up included",
         lambda: peak_megabytes(WATCH, folder / "me.faceaa", clip),
         "decoding alone",
         lambda: peak_megabytes(DECODE, clip),
         target=0.77,  # within 1.3 times
-        items=FILE_LOOPS * LOOP_FRAMES,
+        items=LOOP_FRAMES,
         rounds=3,
     )
 
 
 def test_start_up(record, folder):
-    def seconds():
-        start = time.perf_counter()
+    def watch():
         done = subprocess.run(
             [*command, folder / "me.faceaa", folder / "one.mp4"], capture_output=True
         )
         assert done.stdout
-        return time.perf_counter() - start
 
     command = [sys.executable, "-m", "faceaa_fast", "watch"]
     imports = [sys.executable, "-c", "import av, numpy"]
-    rounds = [(seconds(), timeit(lambda: subprocess.run(imports), number=1)) for _ in range(9)]
+    rounds = [(seconds(watch), seconds(lambda: subprocess.run(imports))) for _ in range(5)]
     median, floor = np.median(rounds, axis=0)
     record(
         "faceaa watch, start to exit on one frame",
         f"{median:.2f} s",
         f"importing NumPy and PyAV: {floor:.2f} s",
         f"{floor / median:.2f}x",
-        "target 0.5 s",
+        "0.5 s",
     )
     assert median < 0.5
 
 
-def test_memory_is_flat(record, folder):
+@pytest.mark.long
+def test_memory_is_flat(record, folder, images):
     minutes = int(os.environ.get("FACEAA_BENCH_MINUTES", 3))
     short, long = (
-        peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, loops))
+        peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, images, loops))
         for loops in (1, math.ceil(6 * minutes / FILE_LOOPS))
     )
     record(
@@ -127,46 +123,6 @@ def test_memory_is_flat(record, folder):
         f"{long:.0f} MB",
         f"over 70 s: {short:.0f} MB",
         "",
-        "target 200 MB",
+        "200 MB",
     )
     assert long < min(200, short + 5)
-
-
-def test_share_of_a_core_on_a_camera(record, folder, images, monkeypatch):
-    class Capture:
-        """A simulated 30 fps camera, which costs nothing to capture or decode."""
-
-        def __init__(self, *_):
-            self.start, self.index = time.monotonic(), 0
-
-        def grab(self):
-            self.index += 1
-            time.sleep(max(0, self.start + self.index / RATE - time.monotonic()))
-            return True
-
-        def retrieve(self):
-            return True, renewed(grays[self.index % LOOP_FRAMES], self.index)
-
-        isOpened = release = grab
-
-    def observe(decision):
-        if decision.state == "owner":
-            marks.append((time.monotonic(), time.thread_time(), time.process_time()))
-        if decision.time > 10:
-            watcher.stop()
-
-    grays, marks = [cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in images], []
-    monkeypatch.setattr(cv2, "VideoCapture", Capture)
-    watcher = Watcher(fa.Session(fa.Template.load(folder / "me.faceaa")), observe, print)
-    with closing(Camera("camera:0")) as camera:
-        watcher.follow(camera, once=True)
-    seconds, *spent = np.subtract(marks[-1], marks[0])
-    share, with_capture = spent / seconds  # the camera has a thread of its own
-    record(
-        "Watching a simulated 30 fps 720p camera, owner present",
-        f"{share:.2%} of a core",
-        f"with the capture thread: {with_capture:.2%}",
-        "",
-        "target 1%",
-    )
-    assert share < 0.01

@@ -1,6 +1,6 @@
 """The shared clips, rescaled to a phone's frame."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import cv2
@@ -22,13 +22,18 @@ def filled(image, width, height, across=0.5):
     return np.ascontiguousarray(image[top : top + height, left : left + width])
 
 
-@cache
-def gray_frames(path, width, height, limit=150, first=0):
+@lru_cache(8)
+def clip_frames(path, width, height, limit=150, first=0, color=False):
     """Frames of a clip, cut so that a face stays in view."""
-    grays = [frame.gray for frame in islice(read_frames(path), first, first + limit)]
-    boxes = [face.box for face in map(find_face, grays[::10]) if face]
-    across = np.mean([x + w / 2 for x, _, w, _ in boxes]) / grays[0].shape[1] if boxes else 0.5
-    return [filled(gray, width, height, across) for gray in grays]
+    frames = islice(read_frames(path), first, first + limit)
+    images = [frame.color if color else frame.gray for frame in frames]
+    boxes = [face.box for face in map(find_face, images[::10]) if face]
+    across = np.mean([x + w / 2 for x, _, w, _ in boxes]) / images[0].shape[1] if boxes else 0.5
+    return [filled(image, width, height, across) for image in images]
+
+
+def gray_frames(path, width, height, limit=150, first=0):
+    return clip_frames(path, width, height, limit, first, False)
 
 
 def back_and_forth(frames, count):
