@@ -15,7 +15,7 @@ from faceaa_fast.embedders.catalogue import ON_ENGINE
 from faceaa_fast.embedders.install import import_model
 
 HEADINGS = ("NAME", "work", "ours", "peer or floor", "ratio", "target")
-ROW_SECONDS = 1.5  # after this long a comparison starts no further round, once it has had two
+ROW_SECONDS = 1.0  # after this long a comparison starts no further round, once it has had two
 ROWS = []
 
 

@@ -1,5 +1,6 @@
 """The liveness classifiers beside scikit-learn, on simulated histograms."""
 
+import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import minmax_scale
@@ -42,6 +43,7 @@ def test_svm_training(compare):
     )
 
 
+@pytest.mark.long
 def test_compact_svm(record, tmp_path):
     (X, y), (queries, truth) = histograms(16_000, seed=0), histograms(8000, seed=1)
     full = SVM().fit(X, y)

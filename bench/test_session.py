@@ -126,6 +126,19 @@ def test_other_sizes(race, footage, size, kind, target):
     race(name, session_for(frames).update, frames, target)
 
 
+LAYOUTS = {
+    "BGRA": lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA),
+    "a reversed view of RGB": lambda frame: frame[..., ::-1].copy()[..., ::-1],
+    "a mirrored view": lambda frame: frame[:, ::-1],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_arrays_that_have_to_be_copied(race, footage, layout):
+    frames = [LAYOUTS[layout](frame) for frame in footage("close-up", color=True)[:10]]
+    race(f"Session.update, 720p, {layout}, close-up", session_for(frames).update, frames, 15)
+
+
 def test_eight_owners(race, footage):
     frames = footage("close-up")
     session = fa.Session([enrolled(frames)] * 8, **PATIENT)

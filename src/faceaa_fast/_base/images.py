@@ -11,6 +11,7 @@ from faceaa_fast._base.errors import InputError
 from faceaa_fast._core import MAX_PIXELS, MAX_SIDE, luma
 
 Pixels = NDArray[np.uint8]
+SMALL_VALUES = 1 << 16  # NumPy copies fewer in a tenth of a millisecond, whatever their order
 
 
 def check_size(width: int, height: int) -> None:
@@ -24,10 +25,9 @@ def check_size(width: int, height: int) -> None:
 def as_pixels(image: Any) -> Pixels:
     """uint8 (h, w) or BGR (h, w, 3) with contiguous rows; a copy only where it has to be."""
     array = np.asarray(image)
-    if array.ndim == 3 and array.shape[2] in (1, 4):
-        array = array[..., 0] if array.shape[2] == 1 else array[..., :3]
-    channels = 1 if array.ndim == 2 else 3
-    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (3,)):
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
         raise InputError(
             f"an image must be uint8 of shape (h, w), or (h, w, 3) in BGR order; "
             f"got {array.dtype} of shape {np.shape(image)}"
@@ -35,10 +35,33 @@ def as_pixels(image: Any) -> Pixels:
     if not array.size:
         raise InputError(f"the image is empty: {array.dtype} of shape {array.shape}")
     check_size(array.shape[1], array.shape[0])
-    strides = array.strides
-    if strides[-1] != 1 or strides[1] != channels or strides[0] < array.shape[1] * channels:
+    if array.shape[2:] == (4,):
+        import cv2
+
+        return np.asarray(cv2.cvtColor(in_rows(array), cv2.COLOR_BGRA2BGR), np.uint8)
+    return in_rows(array)
+
+
+def in_rows(array: Pixels) -> Pixels:
+    """The array if its rows are contiguous, or else a copy. The views that NumPy makes by turning,
+    mirroring or swapping red and blue are left to OpenCV, which copies them ten times as fast."""
+    channels = 1 if array.ndim == 2 else array.shape[2]
+    down, across, within = *array.strides[:2], array.strides[-1]
+    if within == 1 and across == channels and down >= array.shape[1] * channels:
+        return array
+    if array.size < SMALL_VALUES:
         return array.copy(order="C")
-    return array
+    import cv2
+
+    if abs(down) < abs(across):
+        copy = cv2.transpose(in_rows(array.swapaxes(0, 1)))
+    elif across < 0:
+        copy = cv2.flip(in_rows(array[:, ::-1]), 1)
+    elif channels == 3 and within < 0:
+        copy = cv2.cvtColor(in_rows(array[..., ::-1]), cv2.COLOR_RGB2BGR)
+    else:
+        copy = array.copy(order="C")
+    return np.asarray(copy, np.uint8)
 
 
 def as_gray(image: Any) -> Pixels:
