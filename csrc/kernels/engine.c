@@ -21,6 +21,12 @@ enum { ENGINE_QUAD_BYTES = 4 * ENGINE_GROUP }; /* from a channel's four weights 
 #define ENGINE_UNROLLED _Pragma("GCC unroll 6")
 #endif
 
+#if FACEAA_PLAIN
+#define ENGINE_PREFETCH(address) (void)(address)
+#else
+#define ENGINE_PREFETCH(address) __builtin_prefetch((const void *)(address), 0, 2)
+#endif
+
 /* What turns the sums of one vector of channels into levels. */
 typedef struct {
     vf32 scale, other_scale;
@@ -129,10 +135,17 @@ VECTOR_INLINE void engine_mix_tile(const faceaa_engine_layer *layer, faceaa_engi
 VECTOR_INLINE int engine_mix_channels(const faceaa_engine_layer *layer, faceaa_engine_maps maps,
                                       int pixels, int channel, int vectors) {
     const int count = layer->width * layer->height, wide = vectors * LANES_32;
-    for (; channel + wide <= layer->channels; channel += wide)
-        /* The last tile steps back over pixels that are done, rather than run short. */
-        for (int next = 0; next < count; next += pixels)
+    /* Between two faces the weights leave the caches. Each tile asks for a share of the next ones,
+     * which after a layer's last are the next layer's. */
+    const int bytes = wide * layer->run, share = pixels > 1 ? bytes * pixels / count : 0;
+    for (; channel + wide <= layer->channels; channel += wide) {
+        uintptr_t ahead = (uintptr_t)(layer->weights + (ptrdiff_t)channel * layer->run) + bytes;
+        for (int next = 0; next < count; next += pixels, ahead += share) {
+            for (int at = 0; at < share; at += FACEAA_ALIGNMENT) ENGINE_PREFETCH(ahead + at);
+            /* The last tile steps back over pixels that are done, rather than run short. */
             engine_mix_tile(layer, maps, min_int(next, count - pixels), pixels, channel, vectors);
+        }
+    }
     return channel;
 }
 
