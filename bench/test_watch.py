@@ -54,15 +54,13 @@ def images(shared_data):
 def folder(images, tmp_path_factory):
     folder = tmp_path_factory.mktemp("watch")
     fa.enroll(images[:RATE]).save(folder / "me.faceaa")
-    write_video(folder / "ten seconds.mp4", map(noisy, images, range(LOOP_FRAMES)), RATE)
+    unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
+    write_video(folder / "loop.mp4", unique, RATE)
     write_video(folder / "one.mp4", images[:1], RATE)
     return folder
 
 
-def looped(folder, images, loops):
-    if not (folder / "loop.mp4").exists():
-        unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
-        write_video(folder / "loop.mp4", unique, RATE)
+def looped(folder, loops):
     path = folder / f"{loops}.mkv"  # an MP4's index would grow with its length
     with av.open(folder / "loop.mp4") as source, av.open(path, "w") as target:
         stream = target.add_stream_from_template(source.streams.video[0])
@@ -78,14 +76,14 @@ def looped(folder, images, loops):
 
 
 def test_against_decoding_alone(compare, folder):
-    clip = folder / "ten seconds.mp4"
+    clip = looped(folder, 1)
     compare(
-        "faceaa watch, 10 s of 720p, start-up included",
+        "faceaa watch, 70 s of 720p, start-up included",
         lambda: peak_megabytes(WATCH, folder / "me.faceaa", clip),
         "decoding alone",
         lambda: peak_megabytes(DECODE, clip),
         target=0.77,  # within 1.3 times
-        items=LOOP_FRAMES,
+        items=FILE_LOOPS * LOOP_FRAMES,
         rounds=3,
     )
 
@@ -112,10 +110,10 @@ def test_start_up(record, folder):
 
 
 @pytest.mark.long
-def test_memory_is_flat(record, folder, images):
+def test_memory_is_flat(record, folder):
     minutes = int(os.environ.get("FACEAA_BENCH_MINUTES", 3))
     short, long = (
-        peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, images, loops))
+        peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, loops))
         for loops in (1, math.ceil(6 * minutes / FILE_LOOPS))
     )
     record(
