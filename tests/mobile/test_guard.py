@@ -1,6 +1,6 @@
 """The guard of faceaa_guard.h, called as an app calls it, on a clock of the test's own.
 
-The rendered faces never turn, so each enrolment runs out of patience for four poses."""
+The rendered faces never turn, so each enrolment of one runs out of patience for four poses."""
 
 import ctypes as c
 import itertools
@@ -152,6 +152,21 @@ def test_the_first_unlock_guides_an_enrolment_and_a_later_process_knows_the_owne
     last = later.play(ANN, 3)[-1]
     assert (last.mode, last.owner, last.advice) == (WATCHING, b"owner", 0)
     assert later.play(BOB, 4)[-1].reason == STRANGER
+
+
+def test_a_filmed_man_who_turns_his_head_takes_every_pose(app, shared_data):
+    app.now("unlock")
+    stages = []
+    for frame in fa.read_frames(shared_data / "webcam/a/capture4.mp4"):
+        app.time, gray = frame.time, np.ascontiguousarray(frame.gray)
+        height, width = gray.shape
+        app.now("tick")
+        app.now("look", c.byref(GrayFrame(gray.ctypes.data, width, width, height, 8)))
+        stages.append(app.stage)
+        if stages[-1].owner or app.time > 30:
+            break
+    assert texts(stages) == fa._core.POSE_TEXTS
+    assert stages[-1].owner == b"owner" and not stages[-1].advice & POSES_ADVICE
 
 
 def test_whoever_takes_the_phone_as_an_enrolment_ends_is_no_guest(app):
