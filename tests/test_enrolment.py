@@ -113,6 +113,15 @@ def test_a_real_hand_over_the_mouth_is_not_a_second_person(shared_data):
     assert fa.enroll(shared_data / "signers" / "p2" / "bird.mkv", min_window=0.1).crop_count > 5
 
 
+@pytest.mark.parametrize("name", ["p2/bird.mkv", "p5/want.mkv"])
+def test_nor_is_one_that_is_there_for_half_of_the_footage(shared_data, name):
+    enrolment = Enrolment("builtin")
+    for frame in fa.read_frames(shared_data / "signers" / name):
+        if frame.time < 1:
+            enrolment.add(frame.gray, frame.time)
+    assert enrolment.finish().crop_count >= 3
+
+
 def test_threads_may_share_an_enrolment():
     enrolment, frame = Enrolment(), held(OWNER, 1)[0]
     with ThreadPoolExecutor(4) as pool:
