@@ -9,7 +9,9 @@
 /* X(family, set) for each set, and DOTS(family, set, base) for one that only adds dot products. */
 #if (defined(__GNUC__) || defined(__clang__)) && defined(__x86_64__)
 #define FACEAA_X86 1
-#if __has_include(<avxvnniintrin.h>) /* GCC 11 and Clang 12 */
+/* GCC 11 knows AVX-VNNI too, but the assembler that RHEL 9 pairs it with does not. */
+#if __GNUC__ >= 12 || (defined(__clang__) && __has_include(<avxvnniintrin.h>)) ||                  \
+    defined(FACEAA_EMULATE_AVXVNNI)
 #define FACEAA_X86_DOTS 1
 #define FACEAA_EACH_SET(X, DOTS, family)                                                           \
     X(family, plain) X(family, sse2) X(family, avx2) DOTS(family, avxvnni, avx2) X(family, avx512)

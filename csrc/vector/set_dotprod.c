@@ -7,15 +7,16 @@
 #define FACEAA_DOTPROD 1
 #define FACEAA_DOT_FAMILIES_ONLY 1
 #define VECTOR_BYTES 16
-#ifdef __ARM_FEATURE_DOTPROD
+#if defined(__clang__) && !defined(__ARM_FEATURE_DOTPROD)
+#define FACEAA_TARGET "dotprod"
+#include "vector/target.h"
+#else
+/* This replaces the command line's target, so it precedes every system header. GCC would refuse to
+ * inline a fortified memcpy that was declared with another extension, such as +crypto. */
+#ifndef __ARM_FEATURE_DOTPROD
+#pragma GCC target("arch=armv8.2-a+dotprod")
+#endif
 #include <arm_neon.h>
 #include "vector/families.h"
-#else
-#ifdef __clang__
-#define FACEAA_TARGET "dotprod"
-#else
-#define FACEAA_TARGET "arch=armv8.2-a+dotprod"
-#endif
-#include "vector/target.h"
 #endif
 #endif

@@ -68,7 +68,7 @@ def sanitized(tmp_path_factory):
 
 
 def test_every_instruction_set_equals_plain_c_under_sanitizers(sanitized):
-    kernels = {path.stem for path in CORE.glob("kernels/*.h") if "DECLARE_KERN" in path.read_text()}
+    kernels = {path.stem for path in CORE.glob("kernels/*.h") if "_KERNELS(" in path.read_text()}
     assert set(sanitized[1]) >= kernels, "each kernel family needs a file in tests/c/families"
 
 
@@ -103,6 +103,13 @@ def test_emulated_arm_gives_the_same_results(sanitized, tmp_path):
     sets, checksums = link_and_run(compiler, ["-static"], objects, tmp_path, ["qemu-aarch64"])
     assert sets == ["plain", "neon", "dotprod"]
     assert checksums == sanitized[1]
+
+
+def test_dotprod_builds_for_a_named_processor_with_fortified_headers(tmp_path):
+    compiler, flags = "aarch64-linux-gnu-gcc", ["-mcpu=cortex-a72+crypto", "-O1", "-Werror"]
+    need(compiler, flags, tmp_path)
+    source = CORE / "vector" / "set_dotprod.c"
+    assert "sdot" in run(compiler, *FLAGS, *flags, "-D_FORTIFY_SOURCE=2", "-S", "-o", "-", source)
 
 
 def test_clang_gives_the_same_results(sanitized, tmp_path):
