@@ -70,6 +70,27 @@ def test_a_doubled_stem_computes_the_same_function():
     np.testing.assert_allclose(float_maps(doubled, inputs)[-1], expected, atol=2e-3)
 
 
+def test_every_platform_converts_a_made_up_network_to_the_same_bytes():
+    """It needs no maker's file. NumPy keeps the streams of RandomState, and not of Generator."""
+    rng = np.random.RandomState(0)
+
+    def values(*shape):
+        return np.float32(rng.randint(-999, 1000, shape, np.int32) / 3000)
+
+    layers = [
+        FloatLayer(values(20, 3, 3, 3), values(20), 2, 1, slopes=values(20)),
+        FloatLayer(values(20, 3, 3), values(20), padding=1, slopes=values(20)),
+        FloatLayer(values(20, 1, 1, 20), values(20)),
+        FloatLayer(values(20, 1, 1, 20), values(20), keeps_input=True, adds_kept=True),
+        FloatLayer(values(3, 6, 6, 20), values(3)),
+    ]
+    spans = [Span(values(n) - 2, values(n) + 3, values(n)) for n in (3, 20, 20, 20, 20)]
+    layers, spans = with_doubled_stem(layers, spans)
+    content = engine_pack(quantised(layers, SIDE, spans))
+    assert _core.Engine(content).dimension == 16
+    assert zlib.crc32(content) == 0x1AC2FA62
+
+
 @pytest.mark.parametrize(
     ("name", "checksum"), [("mobilefacenet", 0xE234F294), ("minifasnet", 0x7231262C)]
 )
