@@ -137,7 +137,7 @@ def test_a_short_array_is_refused(name):
         ("cohort", slice(None), 0),
         ("calibration", 1, -20),
         ("calibration", 1, 0),
-        ("clear_lengths", 0, 9),
+        ("clear_lengths", 0, 1e9),
     ],
 )
 def test_a_value_out_of_range_is_refused(name, index, value):

@@ -17,6 +17,7 @@ typedef struct faceaa_screen faceaa_screen;
 faceaa_status faceaa_screen_load(const void *bytes, size_t size, faceaa_screen **screen);
 void faceaa_screen_free(faceaa_screen *screen);
 
+/* Allocate it: it is larger than the stack of a thread on iOS. */
 typedef struct {
     uint8_t crop[FACEAA_SCREEN_SIDE * FACEAA_SCREEN_SIDE * 3]; /* what the network was shown */
     uint8_t maps[560 << 10];
