@@ -141,7 +141,6 @@ VECTOR_INLINE vf32 vf32_max(vf32 a, vf32 b) { return vf32_select(VECTOR_MASK(vi3
     VECTOR_INLINE type name(const lane *from) { return *from; }
 #endif
 VECTOR_WIDEN(vu16_load_u8, vu16, uint8_t, LANES_16, cvtepu8_epi16, u8)
-VECTOR_WIDEN(vi16_load_i8, vi16, int8_t, LANES_16, cvtepi8_epi16, s8)
 VECTOR_WIDEN(vi32_load_u16, vi32, uint16_t, LANES_32, cvtepu16_epi32, u16)
 VECTOR_WIDEN(vi32_load_i16, vi32, int16_t, LANES_32, cvtepi16_epi32, s16)
 
