@@ -1,11 +1,15 @@
-"""Train the signs-of-life network on the LFW training people and write data/life.bin.
+"""Train the signs-of-life network and write data/life.bin.
 
-python -m training.life DATA WORK
+python -m training.life DATA WORK    # after label_meshes.py and label_clips.py
 
-Rendered pairs are kept in WORK, and used again. training/life_trials.py tries the thresholds.
+The first stage sees only movements drawn on photos, and leaves WORK/life-rendered.bin, for which
+every real clip is unseen. The second adds one real clip, and the third level fingers.
+The pairs are kept in WORK, and used again. training/life_trials.py tries the thresholds.
 """
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -16,27 +20,53 @@ from numpy.typing import NDArray
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from training import network
-from training.life_pairs import OUTPUTS, STORED_UNIT, UNSURE, Studio, split_photos
+from training.clip_labels import labelled_clips
+from training.life_pairs import OUTPUTS, STORED_UNIT, UNSURE, Studio, gathered, split_photos
+from training.life_recordings import Recording
 from training.meshes import Photo
 
 LAYERS = [
     *((4, 4, 2, 16), (3, 3, 2, 32), (3, 3, 1, 32), (3, 3, 1, 48), (3, 3, 1, 64)),
     (1, 1, 1, len(OUTPUTS)),
 ]
-# Log-odds. In life_trials, no harsh print of 120 gave a sign at these, nor an eye sign at 1.5 less.
-THRESHOLDS = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 3.5]
-MIRRORED_OUTPUTS = [0, 1, 3, 2, 4, 5, 6]
+# Log-odds: even, but for the lips, which have no second part to agree with them.
+THRESHOLDS = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 3.5, 0.0]
+MIRRORED_OUTPUTS = [0, 1, 3, 2, 4, 5, 6, 7]
 BATCH = 128
 NUDGE_PIXELS = 1
-SHARD_TAKES = 1000
+SHARD_TAKES, RECORDED_TAKES, SWEPT_TAKES = 1000, 1200, 600
+RECORDED_CLIP = "webcam/b/conversation.mp4"
+RECORDED_ROWS, SWEPT_ROWS = 26, 20  # of each batch, in the stages that have them
+
+Pairs = tuple[NDArray, NDArray]
 
 
-def shard(photos: list[Photo], seed: int, work: Path) -> tuple[NDArray, NDArray]:
-    path = work / f"life-pairs-{seed}.npz"
+def cached(path: Path, render: Callable[[], Pairs]) -> Pairs:
     if not path.exists():
-        np.savez(path, *Studio(photos, seed).pairs(SHARD_TAKES))
+        np.savez(path, *render())
     inputs, targets = np.load(path).values()
     return inputs, targets
+
+
+def shard(photos: list[Photo], seed: int, work: Path) -> Pairs:
+    return cached(
+        work / f"life-pairs-{seed}.npz", lambda: gathered(Studio(photos, seed).take, SHARD_TAKES)
+    )
+
+
+def recorded_shard(data: Path, work: Path) -> Pairs:
+    (clip,) = (clip for clip in labelled_clips(work) if clip.name == RECORDED_CLIP)
+    return cached(
+        work / "life-pairs-recorded.npz",
+        lambda: gathered(
+            partial(Studio([], 0).recorded_take, Recording(data, clip)), RECORDED_TAKES
+        ),
+    )
+
+
+def swept_shard(photos: list[Photo], work: Path) -> Pairs:
+    take = Studio(photos, 0).swept_take
+    return cached(work / "life-pairs-swept.npz", lambda: gathered(take, SWEPT_TAKES))
 
 
 def tensor(inputs: NDArray) -> torch.Tensor:
@@ -48,8 +78,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--shards", type=int, default=11)
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--shards", type=int, default=12)
+    parser.add_argument("--steps", type=int, default=11000)
     parser.add_argument("-o", "--output", type=Path, default=BUNDLED / "life.bin")
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -59,13 +89,20 @@ def main() -> None:
     fitted, monitored = split_photos(arguments.data, arguments.work)
     check, truth = (values[::3] for values in shard(monitored, 0, arguments.work))
     shards = [shard(fitted, 1 + index, arguments.work) for index in range(arguments.shards)]
+    rendered = sum(len(targets) for _, targets in shards)
+    shards.append(recorded_shard(arguments.data, arguments.work))
+    unswept = sum(len(targets) for _, targets in shards)
+    shards.append(swept_shard(fitted, arguments.work))
     inputs, targets = (np.concatenate(arrays) for arrays in zip(*shards, strict=True))
     del shards
-    print(f"{len(inputs)} pairs from {len({photo.person for photo in fitted})} people")
+    people = len({photo.person for photo in fitted})
+    print(f"{rendered} pairs from photos of {people} people, {unswept - rendered} from a clip")
     model = network.build(inputs.shape[-1], LAYERS)
 
-    def batch_loss() -> torch.Tensor:
-        rows = random.integers(len(inputs), size=BATCH)
+    def batch_loss(recorded: int = 0, swept: int = 0) -> torch.Tensor:
+        rows = random.integers(rendered, size=BATCH)
+        rows[:recorded] = random.integers(rendered, unswept, size=recorded)
+        rows[recorded : recorded + swept] = random.integers(unswept, len(inputs), size=swept)
         values, wanted = inputs[rows], targets[rows]
         values[::2], wanted[::2] = values[::2, :, ::-1], wanted[::2, MIRRORED_OUTPUTS]
         # Each pair is seen several times, so it is nudged and its contrast varied.
@@ -74,8 +111,10 @@ def main() -> None:
         values = padded[:, top:, left:][:, : values.shape[1], : values.shape[2]]
         gains = (0.12 * torch.randn(BATCH, 2, 1, 1)).exp()[:, [0, 0, 1]]
         labels = torch.from_numpy(wanted).float()
+        with torch.autocast("cpu", torch.bfloat16):
+            odds = model(tensor(values) * gains)
         losses = torch.nn.functional.binary_cross_entropy_with_logits(
-            model(tensor(values) * gains),
+            odds.float(),
             labels.clamp(min=0),
             (labels != UNSURE).float(),
             reduction="sum",
@@ -90,10 +129,17 @@ def main() -> None:
             for i, name in enumerate(OUTPUTS)
         )
 
+    def write(path: Path) -> None:
+        arrays = network.packed(model, tensor(check))
+        arrays["thresholds"] = np.array(THRESHOLDS, np.float32)
+        path.write_bytes(_core.write_pack("life", 1, arrays))
+
     network.fit(model, batch_loss, arguments.steps, report)
-    arrays = network.packed(model, tensor(check))
-    arrays["thresholds"] = np.array(THRESHOLDS, np.float32)
-    arguments.output.write_bytes(_core.write_pack("life", 1, arrays))
+    write(arguments.work / "life-rendered.bin")
+    network.fit(model, partial(batch_loss, RECORDED_ROWS), arguments.steps // 3, report, 0.008)
+    swept = partial(batch_loss, RECORDED_ROWS, SWEPT_ROWS)
+    network.fit(model, swept, arguments.steps // 9, report, 0.005)
+    write(arguments.output)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,17 @@ def smooth_noise(random: np.random.Generator, cells: int) -> NDArray[np.float32]
     return cv2.resize(coarse, (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC)
 
 
+def on_canvas(gray: NDArray, points: NDArray, left: complex, right: complex) -> tuple[NDArray, ...]:
+    """The picture and its complex points, moved so that these two eyes lie at their places."""
+    turn = EYE_DISTANCE / (right - left)
+    shift = EYES_AT - turn * (left + right) / 2
+    matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    picture = cv2.warpAffine(
+        gray, matrix, (WIDTH, HEIGHT), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
+    )
+    return picture, points * turn + shift
+
+
 def random_lid(random: np.random.Generator) -> Lid:
     plain = random.random() < 0.2
     return Lid(
@@ -60,13 +71,8 @@ class Actor:
     def __init__(self, photo: Photo, random: np.random.Generator, mirrored: bool) -> None:
         mesh = photo.mesh[:, 0] + 1j * photo.mesh[:, 1]
         left, right = (mesh[33] + mesh[133]) / 2, (mesh[263] + mesh[362]) / 2
-        turn = EYE_DISTANCE / (right - left)
-        shift = EYES_AT - turn * (left + right) / 2
-        matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-        picture = cv2.warpAffine(
-            photo.gray(), matrix, (WIDTH, HEIGHT), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
-        ).astype(np.float32)
-        mesh = mesh * turn + shift
+        picture, mesh = on_canvas(photo.gray(), mesh, left, right)
+        picture = picture.astype(np.float32)
         order = np.array(MESH_VERTICES)
         if mirrored:
             picture, mesh, order = picture[:, ::-1].copy(), WIDTH - 1 - mesh.conj(), order[MIRRORED]

@@ -61,6 +61,7 @@ class Scene:
         self.pose, self.jitter = self.wander(len(self.fields)), self.spread(0.003, 0.035)
         self.method = cv2.INTER_NEAREST if harsh and self.chance(0.05) else cv2.INTER_LINEAR
         troubles = [
+            (self.glasses, 0.25, 0.15),
             (self.shading, 0.5, 0.4),
             (self.fingers, 0.02, 0.4),
             (self.fingers, 0, 0.1),
@@ -131,6 +132,28 @@ class Scene:
             fields += [(zero, self.spread(0.05, 1) * np.exp(-(((Y - EYES_AT.imag + 16) / 9) ** 2)))]
         return np.array(fields, np.float32).reshape(len(fields), -1)
 
+    def glasses(self) -> Effect:
+        """Rims that shift a little against the eyes, and the same reflection in each lens."""
+        uniform, step = self.random.uniform, self.wander(4)
+        width, height, power, drop = uniform((15, 8, 2, -1), (22, 18, 5, 6)).tolist()
+        middle_x, middle_y = ((self.targets[0] + self.targets[1]) / 2).tolist()
+        aside = (X - middle_x) % EYE_DISTANCE - EYE_DISTANCE / 2  # from the nearer eye
+        radius = abs(aside / width) ** power + abs((Y - middle_y - drop) / height) ** power
+        edge = np.where(abs(X - middle_x) < EYE_DISTANCE, radius ** (1 / power) - 1, 1) * height
+        rims = (uniform(0.6, 2) - abs(edge)).clip(0, 1) * uniform(0.3, 1)
+        tone = uniform(5, 70) if self.chance(0.8) else uniform(70, 230)
+        pattern = smooth_noise(self.random, int(self.spread(6, 24))) - uniform(0.3, 1.2)
+        shine = (pattern * self.spread(1, 8)).clip(0, 1) * max(uniform(-0.2, 0.6), 0)
+        parallax, travel = max(uniform(-0.4, 0.8), 0), self.spread(0.3, 5)
+
+        def draw(picture: NDArray) -> NDArray:
+            x, y, shine_x, shine_y = step()
+            seen = resampled(shine, aside + middle_x + travel * shine_x, Y + travel * shine_y)
+            picture = picture + (255 - picture) * seen * (edge < 0)
+            return picture + (tone - picture) * resampled(rims, X + parallax * x, Y + parallax * y)
+
+        return draw
+
     def shading(self) -> Effect:
         field = self.spread(0.004, 0.05) * smooth_noise(self.random, int(self.spread(3, 14)))
         step = self.wander(1)
@@ -156,6 +179,25 @@ class Scene:
             skin = shade * float(picture[50:80, 30:82].mean()) * texture
             skin *= 1 - max(rounding, 0) * np.minimum(distance / radius, 1) ** 2
             picture = picture * (1 - max(cast, 0) * (1 - (distance - radius) / 5).clip(0, 1))
+            return picture + (skin - picture) * ((radius - distance) / softness + 0.5).clip(0, 1)
+
+        return draw
+
+    def level_finger(self) -> Effect:
+        """A finger that lies across both eyes and sweeps up and down, much as two lids would."""
+        uniform, step = self.random.uniform, self.wander(2)
+        x, y = self.targets[self.random.integers(2)].tolist()
+        along = (X - x) * float(self.random.choice((-1, 1)))
+        across = Y - y + uniform(-3, 7) + self.random.normal(0, 0.1) * along
+        radius, travel, tip = uniform(3.5, 10), self.spread(2, 12), self.spread(10, 200)
+        shade, softness, rounding = uniform((0.75, 0.7, -0.4), (1.2, 2.5, 0.3)).tolist()
+
+        def draw(picture: NDArray) -> NDArray:
+            slide, push = step()
+            beyond = np.maximum(along - tip + radius - travel * push, 0)
+            distance = cv2.magnitude(beyond, across - travel * slide)
+            skin = shade * float(np.median(picture[20:100, 16:96]))
+            skin *= 1 - max(rounding, 0) * np.minimum(distance / radius, 1) ** 2
             return picture + (skin - picture) * ((radius - distance) / softness + 0.5).clip(0, 1)
 
         return draw

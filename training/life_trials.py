@@ -18,11 +18,11 @@ from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.demo.render import BLINK_CLOSURES, BLINK_TIMES
 from training.life_faces import Expression
-from training.life_pairs import Studio, split_photos
+from training.life_pairs import OUTPUTS, Studio, split_photos
 from training.life_scenes import Scene
 
 FPS = 15
-OFFSETS = (-2, -1, 0, 1, 2)  # added to every threshold
+OFFSETS = (-2, -1, 0, 1, 2)  # added to the threshold of every movement
 KINDS = ("print", "harsh print", "blink", "half blink", "reading", "speech")
 SIGNS = {_core.SIGN_BLINK: "b", _core.SIGN_GAZE: "g", _core.SIGN_MOUTH: "m", _core.SIGN_TURN: "t"}
 
@@ -51,7 +51,8 @@ def main() -> None:
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     arrays = _core.read_pack(arguments.model.read_bytes(), "life", 1)
-    variants = [{**arrays, "thresholds": arrays["thresholds"] + offset} for offset in OFFSETS]
+    moves = np.float32([name != "lent" for name in OUTPUTS])
+    variants = [{**arrays, "thresholds": arrays["thresholds"] + step * moves} for step in OFFSETS]
     models = [_core.LifeModel(_core.write_pack("life", 1, variant)) for variant in variants]
     photos = split_photos(arguments.data, arguments.work)[1]
 

@@ -20,6 +20,13 @@
 /* Lips and slow glances wait for this many portraits: time enough for a lent part to slide. */
 enum { PORTRAITS_BEFORE_SLOW_SIGNS = 8 };
 
+/* In log-odds. Glare or shade weakens one eye, so the other may make up for this much. */
+#define WEAKER_EYE_LEEWAY 1.5f
+/* The network's log-odds that a part is lent are averaged over about this many looks at it. One
+ * live eye in twenty is above 0, so it takes this much more to refuse a part by its looks alone. */
+enum { LENT_LOOKS = 8 };
+#define PLAINLY_LENT_ODDS 3.0f
+
 enum { KEPT_SNAPSHOTS = 8 };
 /* Slow movements show only against these older snapshots, counted back from the newest. */
 static const int SLOW_LAGS[] = {2, KEPT_SNAPSHOTS - 1};
@@ -58,6 +65,8 @@ struct faceaa_life {
     /* These can only refuse a sign, so they outlast a reset. */
     faceaa_head head;
     double loose_times[REGIONS];
+    float lent_odds[REGIONS];
+    int lent_looks[REGIONS];
     double mouth_alone_since; /* the first of the mouth's signs since any other, or infinity */
     double seen_time;
 };
@@ -103,20 +112,29 @@ faceaa_status faceaa_life_create(const faceaa_life_model *model, faceaa_life **c
     if (!life) return FACEAA_ERROR_MEMORY;
     life->model = model;
     life->scratch = life + 1;
-    life->seen_time = -INFINITY;
-    faceaa_life_reset(life);
+    faceaa_life_restart(life);
     *created = life;
     return FACEAA_OK;
 }
 
 void faceaa_life_free(faceaa_life *life) { free(life); }
 
-void faceaa_life_reset(faceaa_life *life) {
-    faceaa_head_interrupt(&life->head);
-    life->newest = 0;
-    life->last_time = life->shut.time = -INFINITY;
+static void drop_movements(faceaa_life *life) {
+    life->shut.time = -INFINITY;
     for (int index = 0; index < KEPT_SNAPSHOTS; index++) life->kept[index].time = -INFINITY;
     for (int index = 0; index < REGIONS; index++) life->movements[index][1].time = -INFINITY;
+}
+
+void faceaa_life_reset(faceaa_life *life) {
+    faceaa_head_interrupt(&life->head);
+    drop_movements(life);
+    life->newest = 0;
+    life->last_time = -INFINITY;
+}
+
+void faceaa_life_restart(faceaa_life *life) {
+    life->seen_time = -INFINITY; /* so the next face is a new visit */
+    faceaa_life_reset(life);
 }
 
 static const snapshot *kept_snapshot(const faceaa_life *life, int lag) {
@@ -130,17 +148,28 @@ static void take_snapshot(faceaa_life *life, const moment *now, faceaa_life_part
     taken->time = now->time;
 }
 
-/* Those of the `wanted` outputs that every part of the region shows, since an earlier snapshot. */
+/* Those of the `wanted` outputs that the parts of the region agree on, since an earlier snapshot.
+ */
 static unsigned changes(faceaa_life *life, const moment *now, int where, const snapshot *before,
                         unsigned wanted) {
+    const float *thresholds = life->model->thresholds;
+    float margins[LIFE_OUTPUTS] = {0};
     for (faceaa_life_part part = REGION[where].first; part <= REGION[where].last && wanted;
          part++) {
         if (!faceaa_life_change(before->patches[part], now->gray, now->face, part, life->input,
                                 life->scratch))
             return 0;
         const float *odds = faceaa_network_run(&life->model->network, life->input, life->scratch);
-        for (int output = 0; output < LIFE_OUTPUTS; output++)
-            if (!(odds[output] > life->model->thresholds[output])) wanted &= ~BIT(output);
+        const float lent = odds[LIFE_PART_LENT] - thresholds[LIFE_PART_LENT];
+        life->lent_looks[where] = min_int(life->lent_looks[where] + 1, LENT_LOOKS);
+        life->lent_odds[where] += (lent - life->lent_odds[where]) / (float)life->lent_looks[where];
+        for (int output = 0; output < LIFE_OUTPUTS; output++) {
+            const float margin = odds[output] - thresholds[output];
+            margins[output] += margin;
+            if (!(margin > -WEAKER_EYE_LEEWAY) ||
+                (part == REGION[where].last && margins[output] <= 0))
+                wanted &= ~BIT(output);
+        }
     }
     return wanted;
 }
@@ -180,15 +209,19 @@ static unsigned watch_region(faceaa_life *life, const moment *now, int where, in
     return note_movement(life, now, where, before);
 }
 
-/* The sign, unless the part that gave it is loose: somebody else's, behind or below a picture. */
+/* The sign, unless the part that gave it is loose or looks lent: somebody else's, behind or below a
+ * picture. */
 static unsigned if_own(faceaa_life *life, const moment *now, int where, unsigned sign) {
     faceaa_portrait portrait;
     if (!sign || !faceaa_portrait_take(now->gray, now->face, &portrait, life->scratch)) return 0;
-    const faceaa_loose_parts loose = faceaa_head_loose_parts(&life->head, &portrait);
-    if (where == EYES ? loose.eyes : loose.mouth) life->loose_times[where] = now->time;
+    const faceaa_part_motion motion =
+        faceaa_head_part_motion(&life->head, &portrait, where == EYES, life->scratch);
+    if (motion.is_loose) life->loose_times[where] = now->time;
     life->movements[where][1].time = -INFINITY;
     if (where == EYES) life->shut.time = -INFINITY;
-    return now->time - life->loose_times[where] > LOOSE_SECONDS ? sign : 0;
+    const int is_firm = now->time - life->loose_times[where] > LOOSE_SECONDS;
+    const int looks_own = life->lent_odds[where] <= (motion.is_alone ? 0 : PLAINLY_LENT_ODDS);
+    return is_firm && looks_own ? sign : 0;
 }
 
 static unsigned watch_lips(faceaa_life *life, const moment *now, int slow_lag) {
@@ -200,7 +233,15 @@ static unsigned watch_lips(faceaa_life *life, const moment *now, int slow_lag) {
 static unsigned watch_head(faceaa_life *life, const moment *now) {
     faceaa_portrait portrait;
     if (!faceaa_portrait_take(now->gray, now->face, &portrait, life->scratch)) return 0;
-    return faceaa_head_follow(&life->head, &portrait, now->time) ? FACEAA_SIGN_TURN : 0;
+    return faceaa_head_follow(&life->head, &portrait, now->time, life->scratch) ? FACEAA_SIGN_TURN
+                                                                                : 0;
+}
+
+/* At a few frames a second a quick turn breaks the tracker's track, though the face is the same. */
+static int is_same_face(faceaa_life *life, const moment *now) {
+    faceaa_portrait portrait;
+    return faceaa_portrait_take(now->gray, now->face, &portrait, life->scratch) &&
+           faceaa_head_continues(&life->head, &portrait, life->scratch);
 }
 
 /* Drops what was held against an earlier face. A new track does not give the mouth more time, as
@@ -212,6 +253,7 @@ static void meet(faceaa_life *life, const moment *now) {
     if (is_new_visit || now->face->track != life->track) {
         faceaa_head_forget(&life->head);
         life->loose_times[EYES] = life->loose_times[LIPS] = -INFINITY;
+        life->lent_looks[EYES] = life->lent_looks[LIPS] = 0;
     }
     life->track = now->face->track;
     life->seen_time = life->last_time = now->time;
@@ -221,12 +263,16 @@ unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const f
                             double time) {
     if (faceaa_check_image(gray, 1) || !isfinite(time)) return 0;
     const double elapsed = time - life->last_time;
-    if (face->track != life->track || elapsed < 0 || elapsed > FACEAA_LONGEST_GAP_SECONDS)
-        faceaa_life_reset(life);
-    else if (elapsed < SHORTEST_STEP_SECONDS)
-        return 0;
-
     const moment now = {gray, face, time};
+    if (elapsed < 0 || elapsed > FACEAA_LONGEST_GAP_SECONDS) {
+        faceaa_life_reset(life);
+    } else if (face->track != life->track) {
+        drop_movements(life);
+        if (is_same_face(life, &now)) life->track = face->track;
+    } else if (elapsed < SHORTEST_STEP_SECONDS) {
+        return 0;
+    }
+
     meet(life, &now);
     unsigned signs = if_own(life, &now, EYES, watch_eyes(life, &now));
     if (time - kept_snapshot(life, 0)->time >= KEEP_SECONDS) {
@@ -242,6 +288,7 @@ unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const f
     if (!signs) return 0;
     life->mouth_alone_since =
         signs == FACEAA_SIGN_MOUTH ? fmin(life->mouth_alone_since, time) : (double)INFINITY;
-    faceaa_life_reset(life);
+    /* A turn stays under way: at its far end the face is often too oblique to be verified. */
+    if (signs != FACEAA_SIGN_TURN) drop_movements(life);
     return signs;
 }

@@ -19,8 +19,8 @@ enum { MOST_SAMPLINGS = 3 };
 enum { MIDDLE_TOP = 11, MIDDLE_ROWS = 10, MIDDLE_LEFT = 8, MIDDLE_COLUMNS = 16 };
 /* The root mean square of the unexplained change there must pass these shares of the patch's
  * deviation, and of the change around it. Lips pull the cheeks and the chin along. */
-#define LEAST_CHANGE 0.05f
-static const float LEAST_CONCENTRATION[LIFE_PARTS] = {1.25f, 1.25f, 1.0f};
+#define LEAST_CHANGE 0.1f
+static const float LEAST_CONCENTRATION[LIFE_PARTS] = {1.1f, 1.1f, 1.0f};
 
 typedef struct {
     faceaa_life_plane planes[LIFE_PLANES], now, residual, standardised[2];
@@ -135,7 +135,7 @@ int faceaa_life_change(const uint8_t *before, const faceaa_image *gray, const fa
     if (change <= least) return 0;
 
     faceaa_standardise(work->patch, LIFE_SIDE, work->standardised[1], &mean);
-    const int32_t scale = (int32_t)(256 * NETWORK_INPUT_UNIT / (change + least));
+    const int32_t scale = (int32_t)(256 * NETWORK_INPUT_UNIT / (change + least / 2));
     for (int at = 0; at < LIFE_AREA; at++, input += LIFE_CHANNELS) {
         input[0] = work->standardised[0][at];
         input[1] = work->standardised[1][at];

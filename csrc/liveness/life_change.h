@@ -16,6 +16,7 @@ enum {
     LIFE_EYE_SHUT,
     LIFE_EYE_OPENED,
     LIFE_LIPS_MOVED,
+    LIFE_PART_LENT, /* it shows through a hole in a picture, or below its edge */
     LIFE_OUTPUTS
 };
 

@@ -17,13 +17,18 @@ void faceaa_head_forget(faceaa_head *head);
 /* The portraits so far can still refuse a sign, but can no longer be part of one. */
 void faceaa_head_interrupt(faceaa_head *head);
 
-/* Keeps this view. Returns whether it completes a turn in three dimensions. */
-int faceaa_head_follow(faceaa_head *head, const faceaa_portrait *now, double time);
+/* Whether this is the face of the newest portrait, moved a little. */
+int faceaa_head_continues(const faceaa_head *head, const faceaa_portrait *now, void *scratch);
 
-/* Whether each part has slid sideways while the rest of the face held together. */
+/* Keeps this view. Returns whether it completes a turn in three dimensions. */
+int faceaa_head_follow(faceaa_head *head, const faceaa_portrait *now, double time, void *scratch);
+
+/* How the eyes, or the mouth, have moved against the face over the kept views. */
 typedef struct {
-    int eyes, mouth;
-} faceaa_loose_parts;
-faceaa_loose_parts faceaa_head_loose_parts(const faceaa_head *head, const faceaa_portrait *now);
+    int is_loose; /* it slid sideways while the rest of the face held together */
+    int is_alone; /* the other part stayed as rigid as paper */
+} faceaa_part_motion;
+faceaa_part_motion faceaa_head_part_motion(const faceaa_head *head, const faceaa_portrait *now,
+                                           int of_eyes, void *scratch);
 
 #endif

@@ -37,9 +37,13 @@ typedef struct {
 } area;
 
 static const area UPPER_FACE = {5, 4, 67, 46, AROUND_EYES};
+enum { LARGEST_AREA = 62 * 42 };
 enum { EYE_CORNERS = 4 };
 static const area CORNERS[EYE_CORNERS] = {
     {7, 16, 11, 24, ALL}, {25, 16, 29, 24, ALL}, {43, 16, 47, 24, ALL}, {61, 16, 65, 24, ALL}};
+static const area CHEEKS = {12, 38, 60, 50, ALL};
+#define DARK_LENS_SHARE                                                                            \
+    0.45f /* of the cheeks' grey level: a lens that passes a sixth of the light */
 static const area MOUTH = {16, 52, 56, 72, ALL};
 
 /* Takes a point of the earlier portrait to the later one: origin + x across + y down. */
@@ -47,9 +51,11 @@ typedef struct {
     faceaa_point origin, across, down;
 } affine;
 
-/* Least squares by the normal equations, of which only the lower triangle is filled. */
+/* Least squares by the normal equations, over the pixels of one area. */
 typedef struct {
     float products[TERMS][TERMS], sums[TERMS];
+    int pixels;
+    float terms[LARGEST_AREA][TERMS], changes[LARGEST_AREA];
 } equations;
 
 static faceaa_point apply(affine map, float x, float y) {
@@ -68,7 +74,8 @@ static faceaa_point mouth_of(const faceaa_portrait *portrait) {
 }
 
 size_t faceaa_portrait_scratch_bytes(void) {
-    return faceaa_patch_scratch_bytes(PORTRAIT_WIDTH, PORTRAIT_HEIGHT, 1);
+    return faceaa_patch_scratch_bytes(PORTRAIT_WIDTH, PORTRAIT_HEIGHT, 1) +
+           faceaa_carved_bytes(sizeof(equations));
 }
 
 int faceaa_portrait_take(const faceaa_image *gray, const faceaa_face *face,
@@ -102,10 +109,10 @@ static int holds(area where, int x, int y) {
     return aside * aside + 2.25f * below * below > 13 * 13;
 }
 
-/* Bilinear. fmaxf turns NaN into the edge. */
+/* Bilinear. */
 static float grey_at(const faceaa_portrait *portrait, faceaa_point point) {
-    const float x = fminf(fmaxf(point.x, 0), PORTRAIT_WIDTH - 1.001f);
-    const float y = fminf(fmaxf(point.y, 0), PORTRAIT_HEIGHT - 1.001f);
+    const float x = clamp_float(point.x, 0, PORTRAIT_WIDTH - 1.001f);
+    const float y = clamp_float(point.y, 0, PORTRAIT_HEIGHT - 1.001f);
     const int column = (int)x, row = (int)y;
     const uint8_t *upper = portrait->pixels + row * PORTRAIT_WIDTH + column;
     const uint8_t *lower = upper + PORTRAIT_WIDTH;
@@ -126,12 +133,23 @@ static void terms_at(const uint8_t *at, float u, float v, float *terms) {
     terms[BLUR_Y] = (float)(at[PORTRAIT_WIDTH] + at[-PORTRAIT_WIDTH] - 2 * *at);
 }
 
+/* The sum over the area of each term times another, or times the change if `other` is TERMS. */
+static void weigh_terms(const equations *system, int other, float *sums) {
+    float totals[TERMS] = {0};
+    for (int pixel = 0; pixel < system->pixels; pixel++) {
+        const float weight = other < TERMS ? system->terms[pixel][other] : system->changes[pixel];
+        for (int term = 0; term < TERMS; term++)
+            totals[term] += system->terms[pixel][term] * weight;
+    }
+    memcpy(sums, totals, sizeof totals);
+}
+
 /* Gaussian elimination of the first `count` terms. A slight ridge keeps each pivot positive. */
 static void solve(const equations *system, int count, float *weights) {
     double rows[TERMS][TERMS + 1];
     for (int row = 0; row < count; row++) {
-        for (int column = 0; column <= row; column++)
-            rows[row][column] = rows[column][row] = system->products[row][column];
+        for (int column = 0; column < count; column++)
+            rows[row][column] = system->products[row][column];
         rows[row][row] = rows[row][row] * 1.0001 + 1;
         rows[row][count] = system->sums[row];
     }
@@ -148,30 +166,32 @@ static void solve(const equations *system, int count, float *weights) {
  * Kanade's method). Returns the least share of the variance there that any step left unexplained.
  */
 static float align(const faceaa_portrait *before, const faceaa_portrait *after, area where,
-                   int count, affine *map) {
+                   int count, affine *map, void *scratch) {
     const float middle_x = (float)(where.left + where.right) / 2;
     const float middle_y = (float)(where.top + where.bottom) / 2;
-    equations system = {0};
+    equations *system = faceaa_carve(&scratch, sizeof *system);
+    system->pixels = 0;
+    for (int y = where.top; y < where.bottom; y++)
+        for (int x = where.left; x < where.right; x++)
+            if (holds(where, x, y))
+                terms_at(before->pixels + y * PORTRAIT_WIDTH + x, (float)x - middle_x,
+                         (float)y - middle_y, system->terms[system->pixels++]);
+    for (int row = 0; row < count; row++) weigh_terms(system, row, system->products[row]);
     float least = 1;
     for (int step = 0; step < MOST_STEPS; step++) {
-        float terms[TERMS], weights[TERMS] = {0}, left_over = 0, total = 0, squares = 0;
-        memset(system.sums, 0, sizeof system.sums);
-        for (int y = where.top; y < where.bottom; y++)
-            for (int x = where.left; x < where.right; x++) {
-                if (!holds(where, x, y)) continue;
-                terms_at(before->pixels + y * PORTRAIT_WIDTH + x, (float)x - middle_x,
-                         (float)y - middle_y, terms);
-                const float grey = grey_at(after, apply(*map, (float)x, (float)y)) - 128;
-                const float change = grey - terms[GAIN];
-                left_over += change * change, total += grey, squares += grey * grey;
-                for (int row = 0; row < TERMS; row++) system.sums[row] += terms[row] * change;
-                for (int row = 0; row < count && !step; row++)
-                    for (int column = 0; column <= row; column++)
-                        system.products[row][column] += terms[row] * terms[column];
-            }
-        solve(&system, count, weights);
-        for (int row = 0; row < count; row++) left_over -= weights[row] * system.sums[row];
-        const float pixels = system.products[OFFSET][OFFSET];
+        float weights[TERMS] = {0}, left_over = 0, total = 0, squares = 0;
+        for (int pixel = 0; pixel < system->pixels; pixel++) {
+            const float *terms = system->terms[pixel];
+            const faceaa_point seen =
+                apply(*map, middle_x + terms[SLOPE_X], middle_y + terms[SLOPE_Y]);
+            const float grey = grey_at(after, seen) - 128, change = grey - terms[GAIN];
+            system->changes[pixel] = change;
+            left_over += change * change, total += grey, squares += grey * grey;
+        }
+        weigh_terms(system, TERMS, system->sums);
+        solve(system, count, weights);
+        for (int row = 0; row < count; row++) left_over -= weights[row] * system->sums[row];
+        const float pixels = (float)system->pixels;
         least = fminf(least, left_over / (squares - total * total / pixels + pixels));
 
         const float scale = -1 / clamp_float(1 + weights[GAIN], 0.7f, 4);
@@ -212,7 +232,7 @@ static affine through(const faceaa_portrait *before, const faceaa_portrait *afte
 }
 
 float faceaa_portrait_unexplained(const faceaa_portrait *before, const faceaa_portrait *after,
-                                  int quarter) {
+                                  int quarter, void *scratch) {
     static const int CORNERS_OF[PORTRAIT_QUARTERS][3] = {
         {FACEAA_LEFT_EYE_OUTER, FACEAA_LEFT_BROW_INNER, FACEAA_NOSE_LEFT},
         {FACEAA_RIGHT_EYE_OUTER, FACEAA_RIGHT_BROW_INNER, FACEAA_NOSE_RIGHT},
@@ -225,13 +245,28 @@ float faceaa_portrait_unexplained(const faceaa_portrait *before, const faceaa_po
               top = quarter / 2 ? y : y - QUARTER_HEIGHT;
     affine map = through(before, after, CORNERS_OF[quarter]);
     return align(before, after, (area){left, top, left + QUARTER_WIDTH, top + QUARTER_HEIGHT, ALL},
-                 TERMS, &map);
+                 TERMS, &map, scratch);
+}
+
+static float mean_grey(const faceaa_portrait *portrait, area where) {
+    int sum = 0;
+    for (int y = where.top; y < where.bottom; y++)
+        for (int x = where.left; x < where.right; x++)
+            sum += portrait->pixels[y * PORTRAIT_WIDTH + x];
+    return (float)sum / (float)((where.bottom - where.top) * (where.right - where.left));
+}
+
+int faceaa_portrait_hides_eyes(const faceaa_portrait *portrait) {
+    const float dark = DARK_LENS_SHARE * mean_grey(portrait, CHEEKS);
+    for (int corner = 0; corner < EYE_CORNERS; corner++)
+        if (mean_grey(portrait, CORNERS[corner]) >= dark) return 0;
+    return 1;
 }
 
 static faceaa_point slip(const faceaa_portrait *before, const faceaa_portrait *after, area where,
-                         affine face) {
+                         affine face, void *scratch) {
     affine part = face;
-    align(before, after, where, SLIP_TERMS, &part);
+    align(before, after, where, SLIP_TERMS, &part, scratch);
     return (faceaa_point){(part.origin.x - face.origin.x) / EYE_DISTANCE,
                           (part.origin.y - face.origin.y) / EYE_DISTANCE};
 }
@@ -250,17 +285,18 @@ static float common(const float *slips) {
     return most;
 }
 
-faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after) {
+faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after,
+                                   void *scratch) {
     static const int ANCHORS[] = {FACEAA_LEFT_BROW_OUTER, FACEAA_RIGHT_BROW_OUTER,
                                   FACEAA_NOSE_BASE};
     affine face = through(before, after, ANCHORS);
-    align(before, after, UPPER_FACE, TERMS, &face);
+    align(before, after, UPPER_FACE, TERMS, &face, scratch);
     float across[EYE_CORNERS], any = 0;
     for (int corner = 0; corner < EYE_CORNERS; corner++) {
-        const faceaa_point moved = slip(before, after, CORNERS[corner], face);
+        const faceaa_point moved = slip(before, after, CORNERS[corner], face, scratch);
         across[corner] = moved.x;
         any += (fabsf(moved.x) + fabsf(moved.y)) / EYE_CORNERS;
     }
-    const faceaa_point mouth = slip(before, after, MOUTH, face);
+    const faceaa_point mouth = slip(before, after, MOUTH, face, scratch);
     return (faceaa_slips){{common(across), any}, {fabsf(mouth.x), fabsf(mouth.x) + fabsf(mouth.y)}};
 }

@@ -26,7 +26,10 @@ enum { PORTRAIT_QUARTERS = 4 };
 /* The share of a quarter's variance that no flat picture explains, however moved, lit or blurred.
  */
 float faceaa_portrait_unexplained(const faceaa_portrait *before, const faceaa_portrait *after,
-                                  int quarter);
+                                  int quarter, void *scratch);
+
+/* Whether the corners of the eyes are lost behind dark glasses. */
+int faceaa_portrait_hides_eyes(const faceaa_portrait *portrait);
 
 /* How far a part has moved against the brows, nose and cheeks, in eye distances. */
 typedef struct {
@@ -36,6 +39,7 @@ typedef struct {
 typedef struct {
     faceaa_slip eyes, mouth; /* the eyes go by their corners */
 } faceaa_slips;
-faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after);
+faceaa_slips faceaa_portrait_slips(const faceaa_portrait *before, const faceaa_portrait *after,
+                                   void *scratch);
 
 #endif

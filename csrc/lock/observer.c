@@ -38,7 +38,7 @@ void faceaa_observer_close(faceaa_observer *observer) {
 
 void faceaa_observer_reset(faceaa_observer *observer) {
     faceaa_tracker_reset(observer->tracker);
-    if (observer->life) faceaa_life_reset(observer->life);
+    if (observer->life) faceaa_life_restart(observer->life);
     if (observer->spoof) faceaa_spoof_reset(observer->spoof);
     observer->memory.first = observer->memory.end = 0;
     observer->feed = faceaa_feed_start();

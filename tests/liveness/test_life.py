@@ -14,7 +14,8 @@ from faceaa_fast.demo.eyes import Eye, Lid
 from faceaa_fast.demo.render import clip
 from faceaa_fast.face.tracker import find_face
 from testbed.attacks import HOLDS, Camera, creased, printed, troubled
-from testbed.footage import back_and_forth
+from testbed.cutouts import cut_out
+from testbed.footage import back_and_forth, noisy
 
 MODEL_BYTES = (BUNDLED / "life.bin").read_bytes()
 MODEL = _core.LifeModel(MODEL_BYTES)
@@ -103,11 +104,42 @@ def test_a_print_gives_no_sign(portrait, kind):
 
 
 def test_a_head_that_turns_is_a_sign_but_leaning_is_not(shared_data):
-    frames = fa.read_frames(shared_data / "webcam/a/capture5.mp4")
-    assert _core.SIGN_TURN in dict(signs((frame.gray, frame.time) for frame in frames))
+    assert _core.SIGN_TURN in dict(signs(turning(shared_data)))
     gray, _ = still()
     leanings = (cv2.getRotationMatrix2D((160, 280), 14 * np.sin(i / 5), 1) for i in range(40))
     assert not signs((cv2.warpAffine(gray, m, SIZE), i / 10) for i, m in enumerate(leanings))
+
+
+@cache
+def turning(shared_data):
+    """Frames of a man who looks from side to side, and never blinks."""
+    return [(f.gray.copy(), f.time) for f in fa.read_frames(shared_data / "webcam/a/capture5.mp4")]
+
+
+@pytest.mark.parametrize("step", [4, 7])
+def test_a_turn_is_a_sign_at_a_few_frames_a_second(shared_data, step):
+    assert _core.SIGN_TURN in dict(signs(turning(shared_data)[:70:step]))
+
+
+@pytest.mark.parametrize(
+    ("frames", "is_turn"), [(range(36, 64, 4), True), ([36] * 3 + [60] * 3, False)]
+)
+def test_a_turn_must_pass_through_a_view_between_its_ends(shared_data, frames, is_turn):
+    tracker, check = fa.FaceTracker(), _core.LifeCheck(MODEL)
+    views = [(gray, tracker.update(gray, time)) for gray, time in turning(shared_data)[:64]]
+    found = [check.update(*views[frame], index / 5) for index, frame in enumerate(frames)]
+    assert (_core.SIGN_TURN in found) == is_turn
+
+
+def test_a_turn_does_not_pass_from_one_face_to_another(shared_data):
+    tracker, check = fa.FaceTracker(), _core.LifeCheck(MODEL)
+    views = [(gray, tracker.update(gray, time)) for gray, time in turning(shared_data)[:64]]
+    played = [views[frame] for frame in (60, 60, 48)]
+    for person in sorted((shared_data / "grid").iterdir()):
+        gray = next(iter(fa.read_frames(min(person.iterdir())))).gray
+        face = find_face(gray)
+        other = (gray, fa.Face(face.box, face.landmarks, track=99))
+        assert not any(check.update(*view, i / 5) for i, view in enumerate(played + [other] * 3))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -145,18 +177,30 @@ def test_a_part_that_shows_through_a_photo_gives_no_sign(shared_data, person, pa
         return np.where(holes, gray, paper)
 
     assert len(signs((gray, time) for gray, _, time in played)) > 2
-    assert not [t for _, t in signs((covered(gray, t), t) for gray, _, t in played) if t > 1]
+    # A blink may come before anything has slid, so the time before slow signs is left out.
+    assert not [t for _, t in signs((covered(gray, t), t) for gray, _, t in played) if t > 1.4]
+
+
+def in_dark_glasses(gray, face):
+    covered = gray.copy()
+    for eye in face.landmarks[:8].reshape(2, 4, 2)[:, ::2].mean(1).tolist():
+        cv2.ellipse(covered, (eye, (44, 30), 0), 20, -1, cv2.LINE_AA)
+    return covered
+
+
+@pytest.mark.parametrize("person", ["t01", "t03", "t04", "t07"])
+def test_speech_is_a_sign_behind_dark_glasses(shared_data, person):
+    check, played = _core.LifeCheck(MODEL), talker(shared_data, person, 9)
+    found = [check.update(in_dark_glasses(gray, face), face, time) for gray, face, time in played]
+    assert _core.SIGN_MOUTH in found
 
 
 def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data):
     check, times = _core.LifeCheck(MODEL), []
     played = talker(shared_data, "t03", 90)
     for gray, face, time in played:
-        dark_glasses = gray.copy()
-        for eye in face.landmarks[:8].reshape(2, 4, 2)[:, ::2].mean(1).tolist():
-            cv2.ellipse(dark_glasses, (eye, (44, 30), 0), 20, -1, cv2.LINE_AA)
         face = fa.Face(face.box, face.landmarks, track=int(time // 10))
-        if sign := check.update(dark_glasses, face, time):
+        if sign := check.update(in_dark_glasses(gray, face), face, time):
             assert sign == _core.SIGN_MOUTH
             times.append(time)
             check.reset()
@@ -164,7 +208,27 @@ def test_a_mouth_alone_counts_for_a_minute_whatever_breaks_the_track(shared_data
 
     blink = [check.update(posed(i % 2), still()[1], 91 + i / 5) for i in range(3)]
     assert blink[-1] == _core.SIGN_BLINK
-    assert _core.SIGN_MOUTH in [check.update(g, f, 92 + time) for g, f, time in played[:60]]
+    again = [check.update(in_dark_glasses(g, f), f, 92 + time) for g, f, time in played[:60]]
+    assert _core.SIGN_MOUTH in again
+
+
+def test_a_session_that_is_reset_counts_the_mouth_afresh(shared_data):
+    played = talker(shared_data, "t03", 105)
+    frames = [
+        (noisy(in_dark_glasses(gray, face), i), t) for i, (gray, face, t) in enumerate(played)
+    ]
+    session = fa.Session(fa.enroll([gray for gray, _ in frames[:12]]), threshold=-1000)
+    assert [session.update(*frame).reason for frame in frames[:-60]][-1] == "spoof"
+    session.reset()
+    assert "owner" in [session.update(*frame).state for frame in frames[-60:]]
+
+
+def test_eyes_behind_the_holes_of_a_worn_print_give_no_sign():
+    frames = (as_gray(frame) for frame, _ in clip("collins", 1.6, 10, SIZE))
+    live = [(gray, find_face(gray)) for gray in frames]
+    assert signs((gray, index / 10) for index, (gray, _) in enumerate(live))
+    masked = cut_out(still("hopper")[0], live, "eyes", None, 10)
+    assert not signs((gray, index / 10) for index, gray in enumerate(masked))
 
 
 def test_a_cut_to_another_photo_and_back_is_no_blink():

@@ -24,10 +24,13 @@ void faceaa_life_free(faceaa_life *life);
 /* Drops any sign under way. What speaks against the face is kept: a part that slid, and the time
  * for which the mouth alone has given signs. */
 void faceaa_life_reset(faceaa_life *life);
+/* Drops that too. */
+void faceaa_life_restart(faceaa_life *life);
 
 /* Returns the signs that this frame completes, or 0. Call it on each frame with a face.
- * No sign spans an earlier sign, a change of track, a step back in time or a gap of over
- * a second. An unsound image or time gives 0. */
+ * No sign spans a reset, a step back in time or a gap of over a second. Only a turn spans a change
+ * of track, and only if the face looks the same across it. A turn is reported for as long as both
+ * of its ends are within 3 s. An unsound image or time gives 0. */
 unsigned faceaa_life_update(faceaa_life *life, const faceaa_image *gray, const faceaa_face *face,
                             double time);
 
