@@ -113,13 +113,16 @@ def test_a_real_hand_over_the_mouth_is_not_a_second_person(shared_data):
     assert fa.enroll(shared_data / "signers" / "p2" / "bird.mkv", min_window=0.1).crop_count > 5
 
 
-@pytest.mark.parametrize("name", ["p2/bird.mkv", "p5/want.mkv"])
-def test_nor_is_one_that_is_there_for_half_of_the_footage(shared_data, name):
-    enrolment = Enrolment("builtin")
-    for frame in fa.read_frames(shared_data / "signers" / name):
-        if frame.time < 1:
-            enrolment.add(frame.gray, frame.time)
-    assert enrolment.finish().crop_count >= 3
+def test_a_lookalike_who_is_seen_clearly_does_not_outvote_a_covered_owner(shared_data):
+    photos = [shared_data / "face-lab" / "canada" / name for name in ("008f.jpg", "044f.jpg")]
+    owner, lookalike = (
+        cv2.resize(photo, (400, 400 * len(photo) // photo.shape[1]), interpolation=cv2.INTER_AREA)
+        for photo in (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in photos)
+    )
+    x, y, side, _ = find_face(owner).box
+    owner[y + int(0.55 * side) : y + side + side // 8, x : x + side] = 150
+    with pytest.raises(fa.InputError, match="two different people"):
+        fa.enroll([owner] * 3 + [lookalike] * 2, features="builtin")
 
 
 def test_threads_may_share_an_enrolment():

@@ -215,32 +215,26 @@ static group_summary summarise(const faceaa_enrolment *enrolment, const faceaa_g
     return group;
 }
 
-/* The leader of the group with the most views, of those from crop `first` on. A clear view counts
- * twice. */
+/* The leader of the group with the most views, of those from crop `first` on. */
 static int largest_group(const faceaa_enrolment *enrolment, const faceaa_grouping *groups,
                          int first) {
     int largest = first, most = 0;
     for (int index = first; index < groups->count; index++) {
-        if (groups->leader[index] != index) continue;
-        const group_summary group = summarise(enrolment, groups, index);
-        const int weight = group.views + group.clear_views;
-        if (weight > most) most = weight, largest = index;
+        const int views =
+            groups->leader[index] == index ? summarise(enrolment, groups, index).views : 0;
+        if (views > most) most = views, largest = index;
     }
     return largest;
 }
 
 /* Whether a group that is not the owner's may be left out, rather than the footage refused. The
  * owner's must outnumber it, and it must be no plain sign of somebody else: it is poorly seen, or
- * not ruled out, or a glimpse in a video, or one photo among very many. If it is both poorly
- * seen and not ruled out, as with a hand before the mouth, over half as many clear views will do.
- */
+ * not ruled out, or a glimpse in a video, or one photo among very many. */
 static int is_stray(group_summary group, group_summary owner, float evidence) {
     const int is_rare = group.video_views
                             ? group.views < PERSON_VIEWS
                             : owner.views - owner.video_views >= RARE_PHOTO * group.views;
-    const int is_ruled_out = evidence < -AMPLE_EVIDENCE;
-    if (!is_ruled_out && !group.clear_views && 2 * owner.clear_views > group.views) return 1;
-    const int accuses = is_ruled_out && group.clear_views >= PERSON_VIEWS;
+    const int accuses = evidence < -AMPLE_EVIDENCE && group.clear_views >= PERSON_VIEWS;
     return owner.views >= 2 * group.views && (is_rare || !accuses);
 }
 
