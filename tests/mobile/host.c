@@ -110,6 +110,7 @@ static void check_guard(faceaa_runner *runner, const char *bundle, const char *p
     }
     finished = 1;
     assert(!pthread_join(screen, NULL));
+    faceaa_guard_forget(guard, "nobody"); /* the same start, wherever that thread left off */
     faceaa_guard_unlock(guard, 1);
     for (int step = 0; step < 2; step++) faceaa_guard_tick(guard, 1);
     faceaa_guard_stage(guard, 1, &stage);
