@@ -23,7 +23,11 @@ private fun MainActivity.shows(words: String) = check(words in text) { "\"$words
 private fun MainActivity.press(label: String, name: String = "owner", passes: Boolean = true) {
     views.filterIsInstance<EditText>().single().text = name
     views.single { it.text.startsWith(label) }.let { it.click(it) }
-    Device.prompt.also { Device.prompt = null }?.invoke(passes)
+    val prompt = Device.prompt.also { Device.prompt = null } ?: return
+    val isActivity = Build.VERSION.SDK_INT < Build.VERSION_CODES.R // which covers the app's own
+    if (isActivity) stop()
+    prompt(passes)
+    if (isActivity) start()
 }
 
 /** The front camera. It adds noise, since a frame that comes twice is taken for a dead camera's. */
@@ -109,6 +113,7 @@ fun checkApp(bundle: File, files: File, owner: List<Frame>, other: List<Frame>, 
     app.sees(other, 4)
     app.shows("Hello, Zo\u00eb")
 
+    Build.VERSION.SDK_INT = 36
     app.views.single { it.text == "Unlock" }.let { it.click(it) }
     app.stop() // the app leaves the screen, and only then is the credential given
     Device.prompt!!(true)

@@ -28,7 +28,6 @@ class FaceLock(private val activity: ComponentActivity, private val onStage: (St
     private val guard = shared.guard
     private val main = Handler(Looper.getMainLooper())
     private val camera = FrontCamera(activity, guard, shared.worker)
-    private val gate = Gate(activity) { if (stage.mode == Mode.LOCKED) lock(it) }
     private val refresher = Runnable { refresh() }
     private var shown: Stage? = null
     private var isStarted = false
@@ -61,6 +60,10 @@ class FaceLock(private val activity: ComponentActivity, private val onStage: (St
             }
         })
     }
+
+    // Before Android 11 the credential's answer comes as the activity starts again. Observers are told in
+    // the order of their making, so this must follow the one above, or it would find `isStarted` false.
+    private val gate = Gate(activity) { if (stage.mode == Mode.LOCKED) lock(it) }
 
     /** Asks for the camera and the credential, and then watches. With no owner yet, it first enrols one. */
     fun unlock() = authenticated { guard.unlock() }
