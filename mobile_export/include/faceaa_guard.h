@@ -50,7 +50,8 @@ typedef struct faceaa_guard faceaa_guard;
 
 /* Each owner is a file NAME.faceaa in `owners_folder`, which is made when it is first needed. The
  * bundle is opened and self-tested at the first tick, and a failure shows in the stage. If it holds
- * a template and the folder holds none, that becomes the owner "owner". */
+ * a template and the folder holds none, that becomes the owner "owner", unless an owner has ever
+ * been forgotten. */
 faceaa_status faceaa_guard_create(const char *bundle_folder, const char *owners_folder,
                                   const void *onnx_runtime, faceaa_guard **guard);
 /* The worker calls `read`, so `context` must last until the guard is closed. */

@@ -10,6 +10,7 @@
 
 #define STEP_SECONDS 5.0  /* to open the bundle, load the owners, or finish an enrolment */
 #define GRACE_SECONDS 0.5 /* for a tick to give the session's reason first */
+#define LOST_SECONDS 10.0 /* with no face, after which an enrolment has been abandoned */
 #define FIRST_NAME "owner"
 
 typedef enum { UNLOCK, ENROL, REPLACE, RESUME /* after an enrolment */ } request;
@@ -37,7 +38,7 @@ struct faceaa_guard {
     int has_ticked, is_loaded, overwrites;
     unsigned deletions, advice;
     faceaa_owners owners; /* those of the runner's session, if it is loaded */
-    double next_frame_time;
+    double next_frame_time, face_time;
 };
 
 faceaa_status faceaa_guard_create_with(faceaa_part_reader read, void *context,
@@ -169,7 +170,8 @@ static int open_bundle(faceaa_guard *guard, guard_state *state) {
     if (!status) status = faceaa_runner_self_test(runner, &problem);
     if (status) state->stage = faceaa_failed_stage(status, "The app's bundle", problem.text);
     int is_open = !status && list_owners(guard, state);
-    if (is_open && !guard->owners.count && faceaa_runner_has_owner(runner))
+    if (is_open && !guard->owners.count && faceaa_runner_has_owner(runner) &&
+        !faceaa_owners_were_deleted(guard->owners_folder))
         is_open = went_well(state, faceaa_owner_save(guard->owners_folder, FIRST_NAME, 0, runner),
                             FIRST_NAME);
     if (is_open)
@@ -227,6 +229,7 @@ static void begin_enrolment(faceaa_guard *guard, guard_state *state, double time
     if (!status) status = faceaa_runner_begin_enrolment(guard->runner, adds);
     if (!went_well(state, status, name)) return;
     if (adds) faceaa_runner_insist(guard->runner);
+    guard->face_time = time;
     state->stage = faceaa_enrolling_stage(FACEAA_POSE_STRAIGHT);
     state->deadline = time + STEP_SECONDS;
 }
@@ -251,6 +254,11 @@ static void enrol(faceaa_guard *guard, guard_state *state, const faceaa_camera_f
     const faceaa_status status =
         frame ? faceaa_runner_enrol(guard->runner, frame, time, &sighting) : FACEAA_OK;
     if (!went_well(state, status, "The camera's frame")) return;
+    if (time - guard->face_time > LOST_SECONDS) {
+        state->stage = faceaa_unenrolled_stage(FACEAA_ERROR_NO_FACE);
+        return;
+    }
+    if (frame && sighting.found) guard->face_time = time;
     const faceaa_pose pose = faceaa_runner_guidance(guard->runner, time).pose;
     state->stage = faceaa_enrolling_stage(pose);
     state->deadline = time + STEP_SECONDS;

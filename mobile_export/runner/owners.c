@@ -9,7 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
+
 #define SUFFIX ".faceaa"
+#define DELETION_MARK ".forgotten" /* an empty file, whose name no owner can have */
 
 int faceaa_name_is_sound(const char *name) {
     if (!name || !*name || *name == '.' || strlen(name) >= sizeof(faceaa_name)) return 0;
@@ -73,5 +76,12 @@ faceaa_status faceaa_owner_save(const char *folder, const char *name, int overwr
 
 faceaa_status faceaa_owner_delete(const char *folder, const char *name) {
     char path[PATH_MAX];
-    return path_of(folder, name, path) && !unlink(path) ? FACEAA_OK : FACEAA_ERROR_FILE;
+    if (!path_of(folder, name, path) || unlink(path) || !path_of(folder, DELETION_MARK, path))
+        return FACEAA_ERROR_FILE;
+    return faceaa_write_file(path, "", 0, 1);
+}
+
+int faceaa_owners_were_deleted(const char *folder) {
+    char path[PATH_MAX];
+    return path_of(folder, DELETION_MARK, path) && !access(path, F_OK);
 }

@@ -16,5 +16,7 @@ faceaa_status faceaa_owner_load(const char *folder, const char *name, int beside
 faceaa_status faceaa_owner_save(const char *folder, const char *name, int overwrite,
                                 faceaa_runner *runner);
 faceaa_status faceaa_owner_delete(const char *folder, const char *name);
+/* Whether any ever was, from this folder. */
+int faceaa_owners_were_deleted(const char *folder);
 
 #endif

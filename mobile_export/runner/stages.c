@@ -53,7 +53,7 @@ faceaa_stage faceaa_failed_stage(faceaa_status status, const char *subject, cons
 }
 
 faceaa_stage faceaa_unenrolled_stage(faceaa_status status) {
-    const char *cause = status == FACEAA_ERROR_NO_FACE      ? "no face was seen clearly"
+    const char *cause = status == FACEAA_ERROR_NO_FACE      ? "no face stayed in clear view"
                         : status == FACEAA_ERROR_TWO_PEOPLE ? "two people were seen"
                                                             : NULL;
     return faceaa_failed_stage(status, "Nobody was enrolled", cause);

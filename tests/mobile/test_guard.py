@@ -226,6 +226,21 @@ def test_an_enrolment_that_fails_or_is_left_changes_nothing(app):
     assert app.play(ANN, 3)[-1].owner == b"ann"
 
 
+@pytest.mark.parametrize("camera_dies", [False, True])
+def test_an_enrolment_that_loses_the_face_neither_saves_nor_unlocks(app, camera_dies):
+    app.keep(ann=ANN)
+    before = app.files()
+    app.now("enrol", b"ann", True)
+    assert app.play(ANN, 3, every=5)[-1].mode == ENROLLING
+    if camera_dies:
+        for _ in range(44):
+            app.time += 0.25
+            app.now("tick")
+    else:
+        app.play(NOBODY, 12, every=5)
+    assert (app.stage.mode, app.stage.status, app.files()) == (LOCKED, NO_FACE, before)
+
+
 def test_it_warns_four_seconds_before_a_clock_runs_out_but_never_a_stranger(app):
     app.keep(ann=ANN)
     app.now("unlock")
@@ -305,9 +320,15 @@ def test_a_missing_bundle_shows_at_the_first_tick_and_is_tried_again(start, bund
     assert app.play(ANN, 1)[-1].mode == ENROLLING
 
 
-def test_the_template_of_a_bundle_becomes_the_first_owner(start, tmp_path):
+def test_the_template_of_a_bundle_is_the_first_owner_until_forgotten(start, tmp_path):
     write_bundle(tmp_path / "bundle", template=fa.Template.from_bytes(template(ANN)))
     app = start(tmp_path / "bundle")
     app.now("unlock")
     assert app.play(ANN, 3)[-1].owner == b"owner"
     assert app.owners == ["owner"]
+    app.call("forget", b"owner")
+    assert app.stage.status == 0
+
+    later = start(tmp_path / "bundle")
+    later.now("unlock")
+    assert later.play(BOB, 1)[-1].mode == ENROLLING and later.owners == []
