@@ -268,9 +268,11 @@ faceaa_status faceaa_tracker_update(faceaa_tracker *tracker, const faceaa_image 
                          faceaa_is_usable(followed, gray);
         if (!findings.count) tracker->search_time = tracker->wide_time = -INFINITY;
     } else {
-        /* Searches at a steady interval could meet only an infrared camera's unlit frames. */
+        /* Searches and glances at a steady interval could meet only an infrared camera's unlit
+         * frames. */
         const float level = level_of(gray);
-        if (tracker->level < BLACKOUT_SHARE * level) tracker->search_time = -INFINITY;
+        if (tracker->level < BLACKOUT_SHARE * level)
+            tracker->search_time = tracker->glance_time = -INFINITY;
         tracker->level = level;
         if (time - tracker->glance_time >= GLANCE_SECONDS) {
             tracker->glance_time = time;

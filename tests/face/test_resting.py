@@ -47,3 +47,16 @@ def test_a_face_that_fades_in_slowly_is_found_within_a_second():
 def test_a_face_is_found_when_the_light_comes_on():
     frame = held(OWNER, 1)[0]
     assert rested(np.zeros_like(frame)).update(frame, 5.0)
+
+
+@pytest.mark.parametrize("lit", [0, 1])
+def test_a_face_is_found_on_an_infrared_camera_that_lights_every_other_frame(lit):
+    room, frame = without_face("rolled")  # only the wider search finds it
+    tracker, rate, arrival = fa.FaceTracker(), 30, 270
+
+    def look(n):
+        shown = room if n < arrival else frame
+        return tracker.update(noisy(shown if n % 2 == lit else np.zeros_like(room), n), n / rate)
+
+    assert not any(map(look, range(arrival)))
+    assert any(map(look, range(arrival, arrival + 2 * rate)))
