@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from faceaa_fast.media import cameras
 from faceaa_fast.media.cameras import Camera
 from testbed import uvc
 from testbed.samples import picture
@@ -84,6 +85,29 @@ def test_a_mode_that_gives_no_frames_is_undone(first_frame):
     grab = device.grab
     device.grab = lambda: device.rate == 30 and grab()
     first_frame(device)
+
+
+def test_a_mode_that_failed_is_not_tried_again_after_an_unlock(monkeypatch):
+    device = webcam()
+    grab = device.grab
+    device.grab = lambda: device.rate == 30 and grab()
+    monkeypatch.setattr(cv2, "VideoCapture", device)
+    monkeypatch.setattr(cameras, "RELEASE_SECONDS", 60)
+    with closing(Camera("camera:0")) as camera:
+        assert camera.next_frame(0, 60)
+        camera.pause()
+        camera.resume()
+        assert camera.next_frame(0, 60)
+    assert device.open_count == 3
+
+
+@pytest.mark.parametrize("back_end", ["MSMF", "DSHOW"])
+def test_nothing_is_asked_where_each_request_restarts_the_camera(first_frame, back_end):
+    device, requests = webcam(), []
+    device.getBackendName = lambda: back_end
+    device.set = lambda *request: requests.append(request)
+    first_frame(device)
+    assert (requests, device.open_count) == ([], 1)
 
 
 @pytest.mark.parametrize(("bad_frames", "open_count"), [(2, 1), (99, 2)])

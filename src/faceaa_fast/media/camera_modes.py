@@ -16,6 +16,9 @@ LEAST_SHORTER_SIDE = 360  # where a 16:9 camera has nothing nearer
 FRAME_RATE = 15  # the schedule asks for a frame every 0.06 s at most
 LEAST_FRAME_RATE = 14.5
 SHAPE_TOLERANCE = 0.02  # 848x480 still passes for 16:9
+# Windows' back ends restart the camera for each request, which is reported to take 4 s a time,
+# while the identity clock runs. The default one opens at about 640x480 anyway.
+SLOW_BACK_ENDS = ("MSMF", "DSHOW")
 
 # The YUV formats that V4L2 hands over unconverted, by their FOURCC. The packed ones have luma in
 # every other byte, from this one on; the planar ones begin with it.
@@ -80,6 +83,8 @@ def ask_for_less(capture: Any) -> bool:
     The picture keeps its shape, since another one is either cut off or stretched."""
     import cv2
 
+    if capture.getBackendName() in SLOW_BACK_ENDS:
+        return False
     (width, height), rate = size_of(capture), capture.get(cv2.CAP_PROP_FPS)
     shorter = min(width, height)
     if shorter > SHORTER_SIDE:

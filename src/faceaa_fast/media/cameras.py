@@ -80,6 +80,7 @@ class Camera:
         self, source: str, rotate: int = 0, permission_seconds: float = 0, frugal: bool = True
     ) -> None:
         self._frugal = frugal
+        self._may_ask = True  # kept over pauses: a mode with no frames costs a whole identity clock
         self.source, self._device, self._rotate = source, device_of(source), rotate
         ask_permission(self._device, permission_seconds)
         self.failure: str | None = None
@@ -114,13 +115,12 @@ class Camera:
     close = pause
 
     def _keep_open(self, stop: threading.Event) -> None:
-        may_ask = True
         while not stop.is_set():
             try:
-                self._capture(stop, may_ask)
+                self._capture(stop, self._may_ask)
             except camera_modes.ModeError as error:
                 log.debug("%s: opened again as it is by default: %s", self.source, error)
-                may_ask = False
+                self._may_ask = False
                 continue
             except Exception as error:  # whatever a driver raises, the remedy is to reopen
                 self.failure = f"{self.source}: {' '.join(str(error).split())}"
