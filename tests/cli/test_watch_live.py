@@ -263,3 +263,18 @@ def test_it_locks_even_if_it_is_killed(locks, tmp_path):
         process.kill()
     wait_until(locks)
     assert locks() == ["error"]
+
+
+@pytest.mark.parametrize(("min_window", "frugal"), [("0.25", True), ("0.1", False), ("300", False)])
+def test_a_small_window_or_one_in_pixels_keeps_the_cameras_size(
+    watch, monkeypatch, min_window, frugal
+):
+    asked = []
+
+    def camera(*_, frugal):
+        asked.append(frugal)
+        raise fa.InputError("no camera")
+
+    monkeypatch.setattr("faceaa_fast.media.cameras.Camera", camera)
+    watch("camera:0", "--min-window", min_window)
+    assert asked == [frugal]

@@ -12,6 +12,7 @@ from faceaa_fast.desktop import config, control, places, rescue
 from faceaa_fast.desktop.guard import DesktopGuard, Mode
 from faceaa_fast.desktop.lock_command import Guard
 from faceaa_fast.desktop.screens import Screen, open_screen
+from faceaa_fast.media.camera_modes import less_serves
 from faceaa_fast.media.cameras import Camera
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
@@ -46,7 +47,9 @@ def guard(settings: config.Config, screen: Screen) -> None:
             raise InputError(f"{places.owners_folder()}: nobody is enrolled; run `faceaa setup`")
         new_session = partial(Session, list(map(Template.load, paths)))
         server = stack.enter_context(closing(control.Server()))
-        camera = stack.enter_context(closing(Camera(settings.camera, settings.rotate)))
+        frugal = less_serves(settings.rule["min_window"])
+        camera = Camera(settings.camera, settings.rotate, frugal=frugal)
+        stack.enter_context(closing(camera))
         names = [path.stem for path in paths]
         running = DesktopGuard(new_session, names, camera, screen, settings, log.warning)
         stack.enter_context(on_signals(SIGTERM=running.stop))

@@ -19,6 +19,7 @@ from faceaa_fast.desktop.history import History
 from faceaa_fast.desktop.lock_command import Guard
 from faceaa_fast.desktop.warning import Warner
 from faceaa_fast.desktop.watcher import LiveSource, Watcher
+from faceaa_fast.media.camera_modes import less_serves
 from faceaa_fast.media.reading import STILLS_PER_SECOND, frames_with_progress
 from faceaa_fast.session import Session
 from faceaa_fast.template import Template
@@ -135,7 +136,8 @@ def watch(arguments: argparse.Namespace, outputs: Outputs) -> None:
 
 def feed(watcher: Watcher, arguments: argparse.Namespace) -> None:
     # A spoof model needs the size and the rate that it was trained at.
-    if live := open_live(arguments.source, arguments.rotate, frugal=not arguments.spoof_model):
+    frugal = less_serves(arguments.min_window) and not arguments.spoof_model
+    if live := open_live(arguments.source, arguments.rotate, frugal):
         once = arguments.once or not hasattr(signal, "SIGUSR1")  # nothing could resume it
         with closing(live):
             watcher.follow(live, once=once, lock_at_end=bool(arguments.on_lock))

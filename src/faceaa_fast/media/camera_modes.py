@@ -11,7 +11,8 @@ from faceaa_fast import _core
 from faceaa_fast._base.images import Pixels
 from faceaa_fast.media.frame import Frame
 
-SHORTER_SIDE = 480  # the smallest window is then 120 pixels, more than any model's chip
+SHORTER_SIDE = 480
+LEAST_FACE_PIXELS = 120  # the default smallest window at that size, and more than a network's chip
 LEAST_SHORTER_SIDE = 360  # where a 16:9 camera has nothing nearer
 FRAME_RATE = 15  # the schedule asks for a frame every 0.06 s at most
 LEAST_FRAME_RATE = 14.5
@@ -75,6 +76,11 @@ def fourcc_of(capture: Any) -> str:
     import cv2
 
     return (int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32).to_bytes(4, "little").decode("latin-1")
+
+
+def less_serves(min_window: float) -> bool:
+    """A window in pixels is meant for the camera's own size, and a small one needs that size."""
+    return LEAST_FACE_PIXELS / SHORTER_SIDE <= min_window < 1
 
 
 def ask_for_less(capture: Any) -> bool:
