@@ -20,3 +20,8 @@ def seconds(work):
 def readable(duration):
     unit, scale = ("s", 1) if duration >= 1 else ("ms", 1e3) if duration >= 1e-3 else ("µs", 1e6)
     return f"{duration * scale:.3g} {unit}"
+
+
+def goal(target, is_met):
+    """The table's last cell."""
+    return target if is_met else f"{target}, **missed**"

@@ -9,7 +9,7 @@ import cv2
 import pytest
 from threadpoolctl import threadpool_limits
 
-from bench.clock import readable, seconds
+from bench.clock import goal, readable, seconds
 from faceaa_fast import _core
 from faceaa_fast.embedders.catalogue import ON_ENGINE
 from faceaa_fast.embedders.install import import_model
@@ -32,6 +32,12 @@ def no_installed_models(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACEAA_MODELS", str(tmp_path_factory.mktemp("no-models")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def cached_bytecode(monkeypatch):
+    """Without it, a command's time is mostly that of compiling the libraries that it imports."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -75,10 +81,8 @@ def compare(record):
         peer_time, our_time = map(median, zip(*times, strict=True))
         peer_time, our_time = peer_time / (peer_items or items), our_time / items
         ratio = peer_time / our_time
-        goal = f"{target:g}x" + (", **missed**" if ratio < target else "")
-        record(
-            name, readable(our_time), f"{peer_name}: {readable(peer_time)}", f"{ratio:.3g}x", goal
-        )
+        cells = readable(our_time), f"{peer_name}: {readable(peer_time)}", f"{ratio:.3g}x"
+        record(name, *cells, goal(f"{target:g}x", ratio >= target))
         assert ratio >= target
         return our_time
 

@@ -1,7 +1,6 @@
 """Both pretrained networks on our engine, against OpenVINO in float32 on the same instruction set.
 
-It needs `pip install --no-deps openvino`, which leaves out that package's telemetry. Run it again
-with FACEAA_ISA=avx2, which holds both sides to AVX2.
+Run it again with FACEAA_ISA=avx2, which holds both sides to AVX2.
 """
 
 import os

@@ -13,6 +13,7 @@ import cv2
 import pytest
 
 import faceaa_fast as fa
+from bench.clock import goal
 from faceaa_fast.desktop.config import Config
 from faceaa_fast.desktop.guard import DesktopGuard
 from faceaa_fast.desktop.screens import Showing
@@ -59,11 +60,14 @@ def test_share_of_a_core(request, record, shared_data, home, monkeypatch, name, 
         request.getfixturevalue("pretrained")
     device, photos = webcam(shared_data, name)
     monkeypatch.setattr(cv2, "VideoCapture", device)
-    screen = SimpleNamespace(showing=lambda: Showing.DESKTOP, withdraw=lambda: None, notify=print)
+    screen = SimpleNamespace(
+        showing=lambda: Showing.DESKTOP, withdraw=lambda: None, notify=print, lock=print
+    )
     session = fa.Session(fa.enroll(photos))
     with closing(Camera("camera:0")) as camera:
         guard = DesktopGuard(lambda **_: session, ["me"], camera, screen, Config(), print)
         while not guard.status()["owner"]:
+            assert guard.status()["guarding"], "it locked before it had seen a sign of life"
             guard.step()
         start, spent = time.monotonic(), time.process_time()
         while time.monotonic() < start + MEASURED_SECONDS:
@@ -77,6 +81,6 @@ def test_share_of_a_core(request, record, shared_data, home, monkeypatch, name, 
         f"{share:.2%} of a core",
         "",
         "",
-        f"{target:.0%}" + (", **missed**" if share >= target else ""),
+        goal(f"{target:.0%}", share < target),
     )
     assert share < target

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.clock import seconds
+from bench.clock import goal, seconds
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.evaluation.spoof.features import Multiscale
@@ -112,6 +112,6 @@ def test_spoof_check_at_720p(radius, volume, record):
         f"{microseconds:.0f} µs a frame",
         "",
         "",
-        "250 µs",
+        goal("250 µs", microseconds < 250),
     )
     assert microseconds < 250

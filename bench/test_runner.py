@@ -6,6 +6,7 @@ import time
 import pytest
 
 import faceaa_fast as fa
+from bench.clock import goal
 from faceaa_fast._base.images import as_gray
 from faceaa_fast.demo.render import clip
 from faceaa_fast.export.bundle import write_bundle
@@ -43,6 +44,6 @@ def test_the_runner_is_no_slower_than_a_session(size, record, tmp_path):
         f"{ours * 1e6:.0f} µs ({1 / ours:,.0f}/s)",
         f"Session.update: {peer * 1e6:.0f} µs",
         f"{peer / ours:.2f}x",
-        "1x",
+        goal("1x", ours <= peer),
     )
     assert ours <= peer

@@ -3,6 +3,7 @@
 The footage is the GRID clips, looped. The "attacks" are blurred copies, which only give the spoof
 commands work to do."""
 
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -93,8 +94,9 @@ def cost(program, command, folder):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_ten_times_the_input(record, folders, name):
+def test_ten_times_the_input(record, folders, name, tmp_path):
     command, floor = COMMANDS[name]
+    cost(PROGRAM, command, shutil.copytree(folders[0], tmp_path / "copy"))  # compiles its imports
     (spent, peak), (more, higher_peak) = (cost(PROGRAM, command, f) for f in folders)
     least = cost(FLOOR, floor, folders[1])[0]
     record(

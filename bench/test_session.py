@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
+from bench.clock import goal
 from faceaa_fast.embedders.install import import_model
 from faceaa_fast.liveness import LDA
 from faceaa_fast.liveness.lbp import LBPTop
@@ -65,11 +66,15 @@ class Player:
         self.frames = enumerate(itertools.cycle(back_and_forth(frames, 2 * len(frames) - 2)))
 
     def __call__(self):
+        self.centile_ms = None
         for index, frame in itertools.islice(self.frames, ROUND_FRAMES):
             self.renew(frame, index)
             start = time.thread_time()
             self.last = self.update(frame, index / RATE)
             self.durations.append(time.thread_time() - start)
+        # A locked session does no work, so its time must not reach the table.
+        assert self.last and getattr(self.last, "state", None) != "locked"
+        self.centile_ms = np.percentile(self.durations, 99) * 1e3
 
     def timed(self):
         """Leaves out the making of each frame."""
@@ -84,11 +89,9 @@ def race(compare, record):
         try:
             compare(name, player, "OpenCV scan", peer, target, ROUND_FRAMES, SCANNED_FRAMES, 5)
         finally:
-            centile = np.percentile(player.durations, 99) * 1e3
-            if slowest_ms:
-                goal = f"{slowest_ms} ms" + (", **missed**" if centile >= slowest_ms else "")
-                record("its 99th centile", f"{centile:.2f} ms", "", "", goal)
-            assert player.last and getattr(player.last, "state", None) != "locked"
+            if slowest_ms and (centile := player.centile_ms):
+                limit = goal(f"{slowest_ms} ms", centile < slowest_ms)
+                record("its 99th centile", f"{centile:.2f} ms", "", "", limit)
         assert not slowest_ms or centile < slowest_ms
         return player.last
 
@@ -184,10 +187,14 @@ def test_an_empty_still_room(race, record, footage, shared_data):
     room = gray_frames(shared_data / "clips/no-face/room.mp4", *HD, 1)[0]
     owner, clock = footage("close-up"), [0]
     session, frames = fa.Session(enrolled(owner), **PATIENT), [noisy(room, n) for n in range(20)]
-    race("Session.update, 720p grey, an empty, still room", update, frames, 100, renew=renew)
-    waited = next(n for n in range(1, RATE) if session.update(owner[n], clock[0] + n / RATE).face)
-    record("a face that then appears is found in", f"{waited / RATE:.2f} s", "", "", "0.3 s")
-    assert waited / RATE <= 0.3
+    try:
+        race("Session.update, 720p grey, an empty, still room", update, frames, 100, renew=renew)
+    finally:
+        waits = ((n / RATE, frame) for n, frame in enumerate(owner, 1))
+        waited = next(t for t, f in waits if session.update(f, clock[0] + t).face)
+        limit = goal("0.3 s", waited <= 0.3)
+        record("a face that then appears is found in", f"{waited:.2f} s", "", "", limit)
+    assert waited <= 0.3
 
 
 @pytest.mark.long

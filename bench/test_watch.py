@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import faceaa_fast as fa
-from bench.clock import seconds
+from bench.clock import goal, seconds
 from faceaa_fast.media import write_video
 from testbed.footage import back_and_forth, filled, noisy
 
@@ -54,15 +54,20 @@ def images(shared_data):
 def folder(images, tmp_path_factory):
     folder = tmp_path_factory.mktemp("watch")
     fa.enroll(images[:RATE]).save(folder / "me.faceaa")
-    unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
-    write_video(folder / "loop.mp4", unique, RATE)
     write_video(folder / "one.mp4", images[:1], RATE)
     return folder
 
 
-def looped(folder, loops):
-    path = folder / f"{loops}.mkv"  # an MP4's index would grow with its length
-    with av.open(folder / "loop.mp4") as source, av.open(path, "w") as target:
+@pytest.fixture(scope="module")
+def loop(images, folder):
+    unique = (noisy(images[n % LOOP_FRAMES], n) for n in range(FILE_LOOPS * LOOP_FRAMES))
+    write_video(folder / "loop.mp4", unique, RATE)
+    return folder / "loop.mp4"
+
+
+def looped(video, loops):
+    path = video.with_name(f"{loops}.mkv")  # an MP4's index would grow with its length
+    with av.open(video) as source, av.open(path, "w") as target:
         stream = target.add_stream_from_template(source.streams.video[0])
         length = source.streams.video[0].duration
         for loop in range(loops):
@@ -75,8 +80,9 @@ def looped(folder, loops):
     return path
 
 
-def test_against_decoding_alone(compare, folder):
-    clip = looped(folder, 1)
+@pytest.mark.long
+def test_against_decoding_alone(compare, folder, loop):
+    clip = looped(loop, 1)
     compare(
         "faceaa watch, 70 s of 720p, start-up included",
         lambda: peak_megabytes(WATCH, folder / "me.faceaa", clip),
@@ -104,16 +110,16 @@ def test_start_up(record, folder):
         f"{median:.2f} s",
         f"importing NumPy and PyAV: {floor:.2f} s",
         f"{floor / median:.2f}x",
-        "0.5 s",
+        goal("0.5 s", median < 0.5),
     )
     assert median < 0.5
 
 
 @pytest.mark.long
-def test_memory_is_flat(record, folder):
+def test_memory_is_flat(record, folder, loop):
     minutes = int(os.environ.get("FACEAA_BENCH_MINUTES", 3))
     short, long = (
-        peak_megabytes(WATCH, folder / "me.faceaa", looped(folder, loops))
+        peak_megabytes(WATCH, folder / "me.faceaa", looped(loop, loops))
         for loops in (1, math.ceil(6 * minutes / FILE_LOOPS))
     )
     record(
@@ -121,6 +127,6 @@ def test_memory_is_flat(record, folder):
         f"{long:.0f} MB",
         f"over 70 s: {short:.0f} MB",
         "",
-        "200 MB",
+        goal("200 MB", long < 200),
     )
     assert long < min(200, short + 5)
