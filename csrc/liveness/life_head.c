@@ -11,18 +11,21 @@
 /* A head keeps its proportions through such a turn. Paper has to be turned much further to move the
  * nose as far, and narrows. The second number is from the eyes to the mouth, in eye distances. */
 #define MOST_NARROWING 1.1f
-#define LONGEST_FACE 1.4f
+#define LONGEST_FACE 1.25f
 /* Of a quarter's variance, a real turn leaves 0.02 or more unexplained, and paper about 0.007. */
 #define LEAST_DEPTH 0.025f
-#define MOST_DEPTH 0.3f /* more is a fit that failed, or a finger */
+/* More is a fit that failed, or a finger. In the flattest quarter the limit follows the swing, as a
+ * real turn's depth does: 19 in 20 stay under this much for each eye distance. */
+#define MOST_DEPTH 0.2f
+#define MOST_DEPTH_OVER_SWING 0.25f
 /* Averaged over the quarters, a fifth of a second of a quick turn leaves up to this. Two people in
  * one studio leave 0.06 or more, and mostly three times that. */
 #define MOST_STEP_DEPTH 0.05f
-#define PLAINLY_FLAT 0.012f
+#define PLAINLY_FLAT 0.015f
 #define FLAT_SECONDS 5.0
 /* It must also be this many times what noise, fingers and shadows leave between neighbouring views.
- * Simulated prints begin to pass at 1. */
-#define DEPTH_OVER_NOISE 2.0f
+ */
+#define DEPTH_OVER_NOISE 2.5f
 
 /* In eye distances: twice what a rendered glance does to the corners, and about a millimetre. */
 #define LEAST_EYE_SLIP 0.008f
@@ -86,15 +89,17 @@ int faceaa_head_follow(faceaa_head *head, const faceaa_portrait *now, double tim
 
     /* The landmarks alone take a creased print for a turning head, so the pixels must agree. */
     const faceaa_portrait *start = kept(head, lag);
-    float depths[PORTRAIT_QUARTERS];
+    float depths[PORTRAIT_QUARTERS], flattest = 1;
     for (int quarter = 0; quarter < PORTRAIT_QUARTERS; quarter++) {
         depths[quarter] = fminf(faceaa_portrait_unexplained(start, now, quarter, scratch),
                                 faceaa_portrait_unexplained(now, start, quarter, scratch));
-        if (depths[quarter] < PLAINLY_FLAT) {
+        flattest = fminf(flattest, depths[quarter]);
+        if (flattest < PLAINLY_FLAT) {
             head->flat_time = time;
             return 0;
         }
     }
+    if (flattest > MOST_DEPTH_OVER_SWING * swing(head, 0, lag)) return 0;
     const float longer = fmaxf(start->length, now->length);
     if (time - head->flat_time < FLAT_SECONDS || longer > LONGEST_FACE ||
         longer > MOST_NARROWING * fminf(start->length, now->length))
