@@ -15,7 +15,7 @@ from torch.nn import functional
 from faceaa_fast import _core
 from faceaa_fast.embedders.description import ARCFACE_ANCHORS, anchor_arrays
 from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
-from training.descriptor.geometry import LEFT, LEVELS_PER_DEVIATION, SIDE, TOP, Array
+from training.descriptor.geometry import LEFT, LEVELS_PER_DEVIATION, SIDE, TOP, Array, as_levels
 from training.descriptor.network import DIMENSION, LAST_SIDE, PATCH, Layer, Recogniser
 from training.descriptor.train import Lesson, batches, load
 
@@ -95,10 +95,10 @@ def main() -> None:
     arrays = quantised(layers, SIDE, usual_spans(layers, arguments.work))
 
     chips = next(batches(arguments.work / "shards", np.random.default_rng(1)))[0]
-    levels = (chips * LEVELS_PER_DEVIATION + 128).round().byte().numpy()[..., None]
+    levels = as_levels(chips.numpy())
     network = _core.Engine(engine_pack(arrays))
     whole = torch.tensor(np.array([network(chip) for chip in levels]))
-    cosines = functional.cosine_similarity(whole, lesson.student(chips)[0])
+    cosines = functional.cosine_similarity(whole, lesson.student(chips))
     print(f"cosine of 8 bits with float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
 
     arrays |= anchor_arrays({k: (x - LEFT, y - TOP) for k, (x, y) in ARCFACE_ANCHORS.items()})

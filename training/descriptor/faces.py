@@ -8,8 +8,18 @@ import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
+from faceaa_fast import _core
+from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.embedders.description import ARCFACE_SIDE
-from training.descriptor.geometry import Array, alignment, as_matrix, smooth_noise
+from training.descriptor.geometry import (
+    WINDOW,
+    Array,
+    alignment,
+    as_levels,
+    as_matrix,
+    smooth_noise,
+    standardised,
+)
 from training.meshes import MESH_VERTICES, MIRRORED, Photo, as_complex, labelled_photos
 
 CELLS = ARCFACE_SIDE // 4  # warps and depth are worked out on a grid of this side
@@ -18,6 +28,8 @@ CENTRE = 56 + 68j
 ZOOM, MARGIN = 1.25, 10  # a source keeps the photo's own resolution, and some room about the chip
 SOURCE_SIDE = round((ARCFACE_SIDE + 2 * MARGIN) * ZOOM)
 SYNTHETIC_SHARE = 0.3  # SFHQ has the skin tones and ages that LFW lacks
+YOUTH_WEIGHT = 0.6  # the logarithm of a photo's chance, for each deviation towards young faces
+KIND_AXES, PARTNERS, PIXELS_PER_KIND = 6, 32, 1.5  # how a face's partner in a blend is chosen
 
 
 @dataclass(frozen=True)
@@ -75,14 +87,34 @@ def enlarged(field: Array) -> Array:
     return cv2.resize(field, (ARCFACE_SIDE, ARCFACE_SIDE))
 
 
+def impressions(sources: list[Face]) -> Array:
+    """The outputs of the network that ships. Their main axes are age, sex and skin tone."""
+    arrays = _core.read_pack((BUNDLED / "descriptor.bin").read_bytes(), "descriptor", 2)
+    network, side = _core.write_pack("engine", 1, arrays), ARCFACE_SIDE + 2 * MARGIN
+    chips = [cv2.resize(each.gray, (side, side))[MARGIN:, MARGIN:][WINDOW] for each in sources]
+    return np.array(
+        [_core.run_engine(network, c) for c in as_levels(standardised(np.array(chips)))]
+    )
+
+
 class FaceMaker:
     def __init__(self, data: Path, work: Path) -> None:
         real, synthetic = (labelled_photos(data, work, part) for part in ("training", "sfhq"))
-        counts = Counter(photo.person for photo in real)
-        chances = np.array([counts[photo.person] ** -0.6 for photo in real])
-        chances *= (1 - SYNTHETIC_SHARE) / chances.sum()
-        chances = np.r_[chances, [SYNTHETIC_SHARE / len(synthetic)] * len(synthetic)]
         sources = [source_of(photo) for photo in real + synthetic]
+        seen = impressions(sources)
+        mean = seen.mean(0)
+        kinds = (seen - mean) @ np.linalg.svd(seen - mean, full_matrices=False)[2][:KIND_AXES].T
+        self.kinds = np.tile(kinds / kinds.std(), (2, 1))
+        # Young people are the hardest to tell apart, and LFW has few. Only their mean is used.
+        portraits = labelled_photos(data, work, "face-lab")
+        young = impressions([source_of(p) for p in portraits if p.path.parent.name == "canada"])
+        youth = (seen - mean) @ (young.mean(0) - mean)
+        chances = np.exp(YOUTH_WEIGHT * (youth / youth.std()).clip(-2, 2))
+        counts = Counter(photo.person for photo in real)
+        of_real, of_synthetic = np.split(chances, [len(real)])
+        of_real *= [counts[photo.person] ** -0.6 for photo in real]
+        of_real *= (1 - SYNTHETIC_SHARE) / of_real.sum()
+        of_synthetic *= SYNTHETIC_SHARE / of_synthetic.sum()
         self.sources = sources + [source.mirrored() for source in sources]
         self.cumulative = np.cumsum(np.tile(chances, 2) / 2)
         self.shapes = np.array([source.landmarks for source in self.sources])
@@ -93,18 +125,21 @@ class FaceMaker:
     def pick(self, rng: np.random.Generator, count: int) -> Array:
         return np.searchsorted(self.cumulative, rng.random(count) * self.cumulative[-1])
 
-    def posed_like(self, face: Face, rng: np.random.Generator) -> Face:
-        others = self.pick(rng, 16)
-        noses = self.shapes[others, 9] - face.landmarks[9]
-        return self.sources[others[abs(noses).argmin()]]
+    def partner(self, index: int, rng: np.random.Generator) -> Face:
+        """Of a like pose and kind, so that blends are not all of middling age and sex."""
+        others = self.pick(rng, PARTNERS)
+        noses = abs(self.shapes[others, 9] - self.shapes[index, 9])
+        kinds = np.linalg.norm(self.kinds[others] - self.kinds[index], axis=1)
+        return self.sources[others[(noses + PIXELS_PER_KIND * kinds).argmin()]]
 
     def make(self, rng: np.random.Generator) -> Face:
         """A face in ArcFace's chip, aligned about as well as the tracker aligns one."""
-        first = self.sources[self.pick(rng, 1)[0]]
-        parents = [first, self.posed_like(first, rng)] if rng.random() < 0.7 else [first]
+        index = self.pick(rng, 1)[0]
+        first = self.sources[index]
+        parents = [first, self.partner(index, rng)] if rng.random() < 0.7 else [first]
         shape = np.mean([parent.landmarks for parent in parents], axis=0)
         if rng.random() < 0.5:
-            shape += (self.posed_like(first, rng).landmarks - shape) * rng.uniform(-0.6, 1)
+            shape += (self.partner(index, rng).landmarks - shape) * rng.uniform(-0.6, 1)
         height = cv2.GaussianBlur(sum(p.height for p in parents) / len(parents), (5, 5), 1)
 
         yaw, pitch = rng.normal(0, (0.16, 0.2)) * (rng.random() < 0.45)

@@ -39,6 +39,11 @@ def standardised(chips: Array) -> Array:
     return ((levels - mean) / deviation).clip(-4, 127 / LEVELS_PER_DEVIATION)
 
 
+def as_levels(chips: Array) -> Array:
+    """Standardised chips as the 8-bit network reads them, with one channel."""
+    return np.rint(chips * LEVELS_PER_DEVIATION + 128).astype(np.uint8)[..., None]
+
+
 def smooth_noise(rng: np.random.Generator, cells: int, side: int) -> Array:
     """A (side, side) field of deviation about 1, which changes `cells` times across."""
     noise = rng.standard_normal((cells, cells), np.float32)

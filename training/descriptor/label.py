@@ -1,6 +1,6 @@
 """Make faces and label them with the teacher: python -m training.descriptor.label DATA WORK TEACHER
 
-TEACHER is Espressif's human_face_feat_mfn_s8_v1.espdl. Shards go to WORK/shards, and training
+TEACHER is Espressif's human_face_feat_mbf_s8_v1.espdl. Shards go to WORK/shards, and training
 takes up each new one, so the two can run side by side.
 """
 
@@ -8,62 +8,58 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import torch
-from onnx import helper, numpy_helper
-from torch import Tensor
-from torch.nn import functional
+import openvino
 
 from faceaa_fast.embedders.espdl import to_onnx
 from training.descriptor.faces import CELLS, FaceMaker
 from training.descriptor.geometry import LEFT, SIDE, TOP, WINDOW, Array
 
 SHARD_FACES, BATCH = 2048, 8
-HINT_LEVELS_PER_DEVIATION = 24
+HINT_CHANNELS, HINT_LEVELS_PER_DEVIATION = 128, 16
+HINTS = ("fine", "coarse")
 SAMPLE = np.dtype(
     [
         ("chip", "u1", (SIDE, SIDE)),
         ("landmarks", "c8", 25),
         ("height", "f2", (SIDE // 4, SIDE // 4)),
         ("vector", "f2", 512),
-        ("fine", "i1", (12, 12, 128)),  # the teacher's last 14x14 sums, where the student sees
-        ("coarse", "i1", (6, 7, 128)),  # the same at 7x7
+        ("fine", "i1", (12, 12, HINT_CHANNELS)),  # of the teacher's last 14x14 sums
+        ("coarse", "i1", (6, 7, HINT_CHANNELS)),  # the same at 7x7
     ]
 )
 
 
 class Teacher:
-    """Runs the converted network in PyTorch, whose bfloat16 is twice as fast as float32."""
+    """Runs the converted network in OpenVINO, in bfloat16 where the processor has it."""
 
     def __init__(self, path: Path) -> None:
-        self.graph = to_onnx(path.read_bytes()).graph
-        self.weights = {
-            tensor.name: torch.tensor(numpy_helper.to_array(tensor)).bfloat16()
-            for tensor in self.graph.initializer
-        }
+        core = openvino.Core()
+        model = core.read_model(to_onnx(path.read_bytes()).SerializeToString())
+        blocks = [
+            node.output(0)
+            for node in model.get_ordered_ops()
+            if node.get_type_name() == "Add" and node.get_input_shape(0) == node.get_input_shape(1)
+        ]
+        last_sums = {block.get_shape()[2]: block for block in blocks}
+        model.add_outputs([last_sums[14], last_sums[7]])
+        settings = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+        self.run = core.compile_model(model, "CPU", settings)
 
-    @torch.inference_mode()
     def __call__(self, chips: Array) -> tuple[Array, Array, Array]:
         """Unit vectors, and the last sums at 14x14 and 7x7 with their channels last."""
-        color = (torch.tensor(chips) / 127.5 - 1).bfloat16()[..., None].repeat(1, 1, 1, 3)
-        values: dict[str, Tensor] = {"chip": color.permute(0, 3, 1, 2), **self.weights}
-        sums = {}
-        for node in self.graph.node:
-            inputs = [values[name] for name in node.input]
-            if node.op_type == "Conv":
-                stated = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-                result = functional.conv2d(
-                    *inputs, stated["strides"], stated["pads"][0], groups=stated["group"]
-                )
-            elif node.op_type == "PRelu":
-                result = functional.prelu(inputs[0], inputs[1].flatten())
-            elif node.op_type == "Add":
-                result = sums[inputs[0].shape[2]] = inputs[0] + inputs[1]
-            else:
-                result = torch.cat(inputs, 1) if node.op_type == "Concat" else inputs[0]
-            values[node.output[0]] = result
-        vectors = functional.normalize(result.flatten(1).float())
-        fine, coarse = (sums[side].permute(0, 2, 3, 1).float().numpy() for side in (14, 7))
-        return vectors.numpy(), fine[:, 2:, 1:-1], coarse[:, 1:]
+        color = (chips / np.float32(127.5) - 1)[:, None, None].repeat(3, 2)
+        outputs = zip(*(self.run(chip).to_tuple() for chip in color), strict=True)
+        vectors, fine, coarse = (np.moveaxis(np.concatenate(part), 1, -1) for part in outputs)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors, fine[:, 2:, 1:-1], coarse[:, 1:]
+
+
+def projection(hints: Array) -> Array:
+    """From the teacher's channels, less their mean, to the levels of their principal axes."""
+    rows = (hints - hints.mean(0)).reshape(-1, hints.shape[-1])
+    variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
+    gain = HINT_LEVELS_PER_DEVIATION / variances[-HINT_CHANNELS:].mean() ** 0.5
+    return axes[:, -HINT_CHANNELS:] * gain
 
 
 def main() -> None:
@@ -72,13 +68,12 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--shards", type=int, default=160)
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
     maker, teacher = FaceMaker(arguments.data, arguments.work), Teacher(arguments.teacher)
     rng = np.random.default_rng(0)
     batches = [teacher(np.array([maker.make(rng).gray for _ in range(BATCH)])) for _ in range(64)]
     _, *hints = (np.concatenate(part) for part in zip(*batches, strict=True))
     centres = [hint.mean(0) for hint in hints]
-    gains = [HINT_LEVELS_PER_DEVIATION / hint.var(0).mean() ** 0.5 for hint in hints]
+    projections = [projection(hint) for hint in hints]
 
     folder = arguments.work / "shards"
     folder.mkdir(exist_ok=True)
@@ -87,10 +82,8 @@ def main() -> None:
         for samples in shard.reshape(-1, BATCH):
             faces = [maker.make(rng) for _ in samples]
             samples["vector"], *hints = teacher(np.array([face.gray for face in faces]))
-            for name, hint, centre, gain in zip(
-                ("fine", "coarse"), hints, centres, gains, strict=True
-            ):
-                samples[name] = np.rint((hint - centre) * gain).clip(-127, 127)
+            for name, hint, centre, axes in zip(HINTS, hints, centres, projections, strict=True):
+                samples[name] = np.rint(np.tensordot(hint - centre, axes, 1)).clip(-127, 127)
             samples["chip"] = [face.gray[WINDOW] for face in faces]
             samples["landmarks"] = [face.landmarks - complex(LEFT, TOP) for face in faces]
             samples["height"] = [f.height[TOP // 4 :, LEFT // 4 : CELLS - LEFT // 4] for f in faces]

@@ -10,7 +10,7 @@ from training.descriptor.geometry import SIDE
 from training.descriptor.normalise import normalised
 
 PATCH = 4  # the first layer reads squares of this many pixels as channels
-DIMENSION = 192  # the teacher's vectors span no more
+DIMENSION = 384  # the teacher's 512 values have 98% of their variance along this many axes
 # Channels, channels inside a block, and blocks, at 24x24, 12x12 and 6x6.
 STAGES = ((64, 128, 2), (128, 256, 6), (192, 384, 4))
 HEAD_CHANNELS = 512
@@ -112,8 +112,8 @@ class Recogniser(nn.Module):
         self.pooling = Pooling(HEAD_CHANNELS, LAST_SIDE**2, 0.3)
         self.output = nn.Linear(HEAD_CHANNELS, DIMENSION)
 
-    def forward(self, chips: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The vectors of standardised chips (n, SIDE, SIDE), and each stage's last maps."""
+    def features(self, chips: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """What the output layer reads, and each stage's last maps."""
         cells = SIDE // PATCH
         maps = chips.view(-1, cells, PATCH, cells, PATCH).transpose(2, 3).flatten(3)
         maps, ends = self.stem(maps), []
@@ -121,4 +121,8 @@ class Recogniser(nn.Module):
             maps = stage(maps)
             ends.append(maps)
         pooled = self.pooling(self.head(maps), rectified=False)
-        return self.output(pooled.flatten(1).float()), ends
+        return pooled.flatten(1).float(), ends
+
+    def forward(self, chips: Tensor) -> Tensor:
+        """The vectors of standardised chips (n, SIDE, SIDE)."""
+        return self.output(self.features(chips)[0])

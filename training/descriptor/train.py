@@ -6,6 +6,7 @@ It saves WORK/student.npz every few minutes, and goes on from there if it is sta
 import argparse
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ from torch.nn import functional
 
 from training.descriptor.conditions import worsened
 from training.descriptor.geometry import Array, standardised
-from training.descriptor.label import HINT_LEVELS_PER_DEVIATION
+from training.descriptor.label import HINT_CHANNELS, HINT_LEVELS_PER_DEVIATION, HINTS
 from training.descriptor.network import DIMENSION, STAGES, Recogniser
 
 BATCH, RATE, LEVEL_SHARE, WARM_STEPS, DECAY = 64, 0.003, 0.25, 60, 0.03
 CHECKPOINT_SECONDS = 180
+HEAD_BATCHES, RIDGE = 64, 0.02
 REMEMBERED_FACES, LOOK_ALIKES, LOOK_ALIKE_WEIGHT = 8192, 8, 2
 
 
@@ -29,9 +31,9 @@ class Lesson(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.student = Recogniser()
-        self.fine = nn.Linear(STAGES[1][0], 128)
+        self.fine = nn.Linear(STAGES[1][0], HINT_CHANNELS)
         # Each of the teacher's seven columns lies between two of the student's six.
-        self.coarse = nn.Linear(2 * STAGES[2][0], 128)
+        self.coarse = nn.Linear(2 * STAGES[2][0], HINT_CHANNELS)
         self.recent = torch.zeros(2, REMEMBERED_FACES, DIMENSION)  # own vectors, and the teacher's
 
     def false_likeness(self, vector: Tensor, target: Tensor) -> Tensor:
@@ -45,18 +47,37 @@ class Lesson(nn.Module):
         self.recent = torch.cat([self.recent[:, len(own) :], newest], 1)
         return (likeness - truth).relu().square().mean()
 
+    def heads(self) -> tuple[nn.Linear, ...]:
+        return self.student.output, self.fine, self.coarse
+
+    def features(self, chips: Tensor) -> tuple[Tensor, ...]:
+        """What each of the heads reads."""
+        pooled, (_, fine, coarse) = self.student.features(chips.bfloat16())
+        padded = functional.pad(coarse, (0, 0, 1, 1))
+        return pooled, fine, torch.cat([padded[:, :, 1:], padded[:, :, :-1]], 3)
+
+    @torch.no_grad()
+    def fit_heads(self, feed: Iterator[tuple[Tensor, ...]]) -> None:
+        """By least squares, since an earlier run had other axes, and perhaps another teacher."""
+        seen = [(*self.features(chips), *wanted) for chips, *wanted in islice(feed, HEAD_BATCHES)]
+        columns = [torch.cat(part).flatten(0, -2) for part in zip(*seen, strict=True)]
+        for head, own, wanted in zip(self.heads(), columns[:3], columns[3:], strict=True):
+            own = functional.pad(own.float(), (0, 1), value=1)
+            gram = own.T @ own + RIDGE * len(own) * own.var() * torch.eye(own.shape[1])
+            solution = torch.linalg.solve(gram, own.T @ wanted)
+            head.weight.data, head.bias.data = solution[:-1].T.contiguous(), solution[-1].clone()
+
     def forward(self, chips: Tensor, target: Tensor, fine: Tensor, coarse: Tensor) -> Tensor:
         """Squared errors of the vector, the two hints and the look-alikes, and the vector's cosine.
 
         Under squared error the best vector is the mean of all that the chip could stand for. So
         it shrinks where the face is hard to see, and its length says how far to believe it."""
-        vector, (_, own_fine, own_coarse) = self.student(chips.bfloat16())
-        padded = functional.pad(own_coarse, (0, 0, 1, 1))
-        pairs = torch.cat([padded[:, :, 1:], padded[:, :, :-1]], 3)
+        pooled, own_fine, own_coarse = self.features(chips)
+        vector = self.student.output(pooled)
         errors = [(vector - target).square().mean()]
-        for layer, own, hint in ((self.fine, own_fine, fine), (self.coarse, pairs, coarse)):
+        for layer, own, hint in ((self.fine, own_fine, fine), (self.coarse, own_coarse, coarse)):
             guess = functional.linear(own, layer.weight.bfloat16()).float() + layer.bias
-            errors.append((guess - hint.float() / HINT_LEVELS_PER_DEVIATION).square().mean())
+            errors.append((guess - hint).square().mean())
         errors.append(self.false_likeness(vector, target))
         return torch.stack([*errors, functional.cosine_similarity(vector.detach(), target).mean()])
 
@@ -82,7 +103,8 @@ def batches(folder: Path, rng: np.random.Generator) -> Iterator[tuple[Tensor, ..
             chips = [worsened(s["chip"], s["landmarks"], s["height"], rng) for s in samples]
             target = (samples["vector"] - mean) @ axes
             target *= DIMENSION**0.5 / np.linalg.norm(target, axis=1, keepdims=True)
-            parts = standardised(np.array(chips)), target, samples["fine"], samples["coarse"]
+            hints = (samples[name] / np.float32(HINT_LEVELS_PER_DEVIATION) for name in HINTS)
+            parts = standardised(np.array(chips)), target, *hints
             yield tuple(torch.from_numpy(np.ascontiguousarray(part)) for part in parts)
 
 
@@ -112,8 +134,9 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     lesson, checkpoint = Lesson(), arguments.work / "student.npz"
-    if arguments.start:
+    if arguments.start and not checkpoint.exists():
         load(lesson, arguments.start)
+        lesson.fit_heads(batches(arguments.work / "shards", np.random.default_rng(0)))
     resumed, steps = load(lesson, checkpoint) if checkpoint.exists() else (0.0, 0)
     steppers, history = optimisers(lesson), []
     start = saved = time.monotonic()
