@@ -11,6 +11,7 @@ from scipy.spatial import cKDTree
 from faceaa_fast import _core
 from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.embedders.description import ARCFACE_SIDE
+from faceaa_fast.embedders.quantise import engine_pack
 from training.descriptor.geometry import (
     WINDOW,
     Array,
@@ -90,11 +91,9 @@ def enlarged(field: Array) -> Array:
 def impressions(sources: list[Face]) -> Array:
     """The outputs of the network that ships. Their main axes are age, sex and skin tone."""
     arrays = _core.read_pack((BUNDLED / "descriptor.bin").read_bytes(), "descriptor", 2)
-    network, side = _core.write_pack("engine", 1, arrays), ARCFACE_SIDE + 2 * MARGIN
+    network, side = _core.Engine(engine_pack(arrays)), ARCFACE_SIDE + 2 * MARGIN
     chips = [cv2.resize(each.gray, (side, side))[MARGIN:, MARGIN:][WINDOW] for each in sources]
-    return np.array(
-        [_core.run_engine(network, c) for c in as_levels(standardised(np.array(chips)))]
-    )
+    return np.array([network(chip) for chip in as_levels(standardised(np.array(chips)))])
 
 
 class FaceMaker:

@@ -5,6 +5,7 @@ It saves WORK/student.npz every few minutes, and goes on from there if it is sta
 
 import argparse
 import time
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,7 @@ from training.descriptor.network import DIMENSION, STAGES, Recogniser
 
 BATCH, RATE, LEVEL_SHARE, WARM_STEPS, DECAY = 64, 0.003, 0.25, 60, 0.03
 CHECKPOINT_SECONDS = 180
+RESTING_SHARDS = 30
 HEAD_BATCHES, RIDGE = 64, 0.02
 REMEMBERED_FACES, LOOK_ALIKES, LOOK_ALIKE_WEIGHT = 8192, 8, 2
 
@@ -90,13 +92,15 @@ def principal_axes(folder: Path) -> tuple[Array, Array]:
 
 
 def batches(folder: Path, rng: np.random.Generator) -> Iterator[tuple[Tensor, ...]]:
-    """Always from the shards that have been used least."""
+    """From the shards that have been used least, but not from one that was used just now."""
     mean, axes = principal_axes(folder)
     uses: dict[Path, int] = {}
+    recent: deque[Path] = deque(maxlen=RESTING_SHARDS)
     while True:
         uses = dict.fromkeys(folder.glob("*.npy"), 0) | uses
-        path = min(uses, key=lambda each: uses[each] + rng.random())
+        path = min(uses, key=lambda each: (recent.count(each), uses[each] + rng.random()))
         uses[path] += 1
+        recent.append(path)
         shard = np.load(path)
         for rows in rng.permutation(len(shard)).reshape(-1, BATCH):
             samples = shard[rows]
