@@ -7,12 +7,13 @@ It rewrites that model's file in the package. No figure is reported on any of th
 - The whitening and the cohort are of LFW's training people who have one photo, and of SFHQ's
   synthetic faces, which have the skin tones and ages that LFW lacks.
 - The owners are LFW's other training people, on two different days.
-- The strangers share a room and a camera: the "canada" set, also in one poor light, and ORL.
+- The strangers share a room and a camera: the "canada" set, also in poor lights, and ORL.
 """
 
 import argparse
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count, repeat
 from pathlib import Path
 
 import cv2
@@ -31,6 +32,7 @@ View = tuple[Array, _core.Face]
 
 REAL_MEMBERS, SYNTHETIC_MEMBERS, OWNERS = 500, 500, 400
 SHARED_LIGHTS = 4
+POOR_LIGHT_WEIGHT = 2  # of what poor light does to a vector, among the axes that are shrunk
 LONGEST_SIDE = 400  # which gives a portrait about the pixels that a webcam gives a face
 CALIBRATED_ARRAYS = ("mean", "axes", "cohort")
 
@@ -47,13 +49,24 @@ def views_of(paths: Iterable[Path]) -> list[View]:
     return [(gray, face) for gray in padded if (face := find_face(gray))]
 
 
-def spread(items: list, count: int) -> list:
-    return [items[index * len(items) // count] for index in range(count)]
+def spread(items: list, wanted: int) -> list:
+    return [items[index * len(items) // wanted] for index in range(wanted)]
 
 
-def in_light(view: View, light: int) -> View:
-    """People who share `light` get the same lamp, blur and strength of noise."""
-    return fitting.degraded(*view, np.random.default_rng(light)), view[1]
+def training_people(data: Path) -> list[list[Path]]:
+    """The photos of each of LFW's people on whom no figure is reported."""
+    held_out = set((data / "lfw-a-validation.txt").read_text().split())
+    folders = (each for each in sorted((data / "lfw-a").iterdir()) if each.name not in held_out)
+    return [sorted(folder.glob("*.jpg")) for folder in folders if folder.is_dir()]
+
+
+def in_lights(views: list[View], lights: Iterable[int]) -> list[View]:
+    """People who share a light get the same lamp, blur and strength of noise."""
+    grain = np.random.default_rng(0)
+    return [
+        (fitting.degraded(*view, np.random.default_rng(light), grain), view[1])
+        for view, light in zip(views, lights, strict=False)
+    ]
 
 
 def covered(view: View) -> View:
@@ -109,16 +122,16 @@ def main() -> None:
     parser.add_argument("name", choices=[BUILTIN, "mobilefacenet", "dlib"])
     arguments = parser.parse_args()
     data, model = arguments.data, Model(arguments.name)
-    held_out = set((data / "lfw-a-validation.txt").read_text().split())
-    lfw = [own for name, own in fitting.photos_in(data / "lfw-a").items() if name not in held_out]
+    lfw = training_people(data)
     singles = spread([own[0] for own in lfw if len(own) == 1], REAL_MEMBERS)
     members = views_of(singles + spread(sorted((data / "sfhq").glob("*.jpg")), SYNTHETIC_MEMBERS))
     if arguments.name == BUILTIN:
         model.fit_clarity(members)
-    members[::3] = [in_light(view, 100 + n) for n, view in enumerate(members[::3])]
-    outputs = model.vectors(members)
+    outputs, in_poor_light = map(model.vectors, (members, in_lights(members, count(100))))
+    shifts = POOR_LIGHT_WEIGHT * (in_poor_light - outputs)
+    outputs[::3] = in_poor_light[::3]
     mean = outputs.mean(0)
-    axes = fitting.common_axes(outputs - mean)
+    axes = fitting.common_axes(np.vstack([outputs - mean, shifts]))
     calibration = Calibration(0, 1, mean, fitting.whitened(outputs, mean, axes), axes)
     scorer = model.scorer(calibration)
 
@@ -133,7 +146,7 @@ def main() -> None:
     orl = {path.parent: path for path in sorted(data.glob("orl/*/*.pgm"))}  # one of each person
     rooms = {"canada": canada, "ORL": views_of(orl.values())}
     for light in range(SHARED_LIGHTS):
-        rooms[f"canada {light}"] = [in_light(view, light) for view in canada]
+        rooms[f"canada {light}"] = in_lights(canada, repeat(light))
     edges = []
     for name, views in rooms.items():
         strangers = scores(views)[~np.eye(len(views), dtype=bool)]

@@ -62,7 +62,7 @@ def varied(photo: Array, face: _core.Face, rng: np.random.Generator) -> Array:
     if rng.random() < 0.35:
         return photo
     if rng.random() < 0.3:
-        photo = np.dstack([degraded(plane, face, rng) for plane in cv2.split(photo)])
+        photo = np.dstack([degraded(plane, face, rng, rng) for plane in cv2.split(photo)])
     height, width = photo.shape[:2]
     lamps = rng.normal(rng.uniform(0.7, 1.3), rng.uniform(0.03, 0.3), (*rng.integers(1, 7, 2), 3))
     lit = photo * cv2.resize(lamps, (width, height))

@@ -1,10 +1,11 @@
-"""Write the trained student in 8 bits: python -m training.descriptor.export WORK FILE
+"""Write the student in 8 bits: python -m training.descriptor.export DATA WORK FILE
 
 The file has a placeholder for its calibration: run training.calibrate next.
 """
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,14 @@ from torch.nn import functional
 from faceaa_fast import _core
 from faceaa_fast.embedders.description import ARCFACE_ANCHORS, anchor_arrays
 from faceaa_fast.embedders.quantise import FloatLayer, Span, engine_pack, quantised
+from training.calibrate import training_people, views_of
 from training.descriptor.geometry import LEFT, LEVELS_PER_DEVIATION, SIDE, TOP, Array, as_levels
 from training.descriptor.network import DIMENSION, LAST_SIDE, PATCH, Layer, Recogniser
 from training.descriptor.train import Lesson, batches, load
 
 RANGE_BATCHES = 8
+PHOTOS_A_PERSON = 8
+SCATTER_FLOOR = 0.7  # of the mean variance within a person, added along every axis
 HEADROOM = 1.15  # over a channel's largest value in a usual batch
 
 
@@ -84,26 +88,46 @@ def usual_spans(layers: list[FloatLayer], work: Path) -> list[Span]:
     ]
 
 
+def descriptor(arrays: dict[str, Array]) -> bytes:
+    anchors = anchor_arrays({k: (x - LEFT, y - TOP) for k, (x, y) in ARCFACE_ANCHORS.items()})
+    placeholders = {"clear_lengths": np.float32([0, 1]), "calibration": np.float32([1, 1])}
+    return _core.write_pack("descriptor", 2, arrays | anchors | placeholders)
+
+
+def steadied(output: FloatLayer, describer: _core.Describer, data: Path) -> FloatLayer:
+    """The output layer, with the axes shrunk along which one person's photos differ most."""
+    vectors, scatter = [], np.zeros((DIMENSION, DIMENSION))
+    for photos in training_people(data):
+        if photos[1:] and (views := views_of(photos[:PHOTOS_A_PERSON]))[1:]:
+            own = np.array([describer.describe(*view) for view in views])
+            scatter += (own - own.mean(0)).T @ (own - own.mean(0))
+            vectors.extend(own)
+    variances, axes = np.linalg.eigh(scatter)
+    matrix = (axes / np.sqrt(variances + SCATTER_FLOOR * variances.mean())) @ axes.T
+    matrix /= np.linalg.norm(vectors @ matrix, axis=1).mean()
+    weights, biases = np.tensordot(matrix, output.weights, 1), matrix @ output.biases
+    return replace(output, weights=weights, biases=biases)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("output", type=Path)
+    for name in ("data", "work", "output"):
+        parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     lesson = Lesson().eval().requires_grad_(False)
     load(lesson, arguments.work / "student.npz")
     layers = list(float_layers(lesson.student))
-    arrays = quantised(layers, SIDE, usual_spans(layers, arguments.work))
+    spans = usual_spans(layers, arguments.work)
+    arrays = quantised(layers, SIDE, spans)
 
     chips = next(batches(arguments.work / "shards", np.random.default_rng(1)))[0]
-    levels = as_levels(chips.numpy())
     network = _core.Engine(engine_pack(arrays))
-    whole = torch.tensor(np.array([network(chip) for chip in levels]))
+    whole = torch.tensor(np.array([network(chip) for chip in as_levels(chips.numpy())]))
     cosines = functional.cosine_similarity(whole, lesson.student(chips))
     print(f"cosine of 8 bits with float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
 
-    arrays |= anchor_arrays({k: (x - LEFT, y - TOP) for k, (x, y) in ARCFACE_ANCHORS.items()})
-    arrays |= {"clear_lengths": np.float32([0, 1]), "calibration": np.float32([1, 1])}
-    arguments.output.write_bytes(_core.write_pack("descriptor", 2, arrays))
+    layers[-1] = steadied(layers[-1], _core.BuiltinDescriber(descriptor(arrays)), arguments.data)
+    arguments.output.write_bytes(descriptor(quantised(layers, SIDE, spans)))
 
 
 if __name__ == "__main__":

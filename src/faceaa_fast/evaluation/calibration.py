@@ -54,8 +54,12 @@ class Fit:
         )
 
 
-def degraded(image: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
-    """The picture as a poor front camera might show it: unevenly lit, soft, noisy, often grey."""
+def degraded(
+    image: Pixels, face: Face, rng: np.random.Generator, grain: np.random.Generator
+) -> Pixels:
+    """The picture as a poor front camera might show it: unevenly lit, soft, noisy, often grey.
+
+    `rng` chooses the light and the camera, which people may share. Nobody shares the `grain`."""
     if rng.random() < 0.5:
         image = as_gray(image)
     x, y, side, _ = face.box
@@ -67,7 +71,7 @@ def degraded(image: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
     channels = (1,) * (image.ndim - 2)
     lit = image * gain.reshape(*gain.shape, *channels) + np.float32(rng.uniform(0, 20))
     soft = cv2.GaussianBlur(lit, (0, 0), side * rng.uniform(0.002, 0.014))
-    noise = rng.standard_normal((*gain.shape, *channels), np.float32) * rng.uniform(0, 4)
+    noise = grain.standard_normal((*gain.shape, *channels), np.float32) * rng.uniform(0, 4)
     return np.clip(soft + noise, 0, 255).astype(np.uint8)
 
 
@@ -81,7 +85,7 @@ def describe_twice(
     face = Face((x - left, y - top, side, side), face.landmarks - (left, top))
     return [
         describer.describe(as_gray(copy), face, copy if copy.ndim == 3 else None)
-        for copy in (crop, degraded(crop, face, rng))
+        for copy in (crop, degraded(crop, face, rng, rng))
     ]
 
 
