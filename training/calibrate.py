@@ -18,6 +18,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from faceaa_fast import _core, embedders
 from faceaa_fast._base.files import BUNDLED
@@ -26,12 +27,13 @@ from faceaa_fast.embedders.description import Calibration, pack
 from faceaa_fast.evaluation import calibration as fitting
 from faceaa_fast.face.features import BUILTIN
 from faceaa_fast.face.tracker import find_face
+from training.descriptor.conditions import GAMMA
 from training.descriptor.geometry import Array
 
 View = tuple[Array, _core.Face]
 
 REAL_MEMBERS, SYNTHETIC_MEMBERS, OWNERS = 500, 500, 400
-SHARED_LIGHTS = 4
+SHARED_LIGHTS = 7
 POOR_LIGHT_WEIGHT = 2  # of what poor light does to a vector, among the axes that are shrunk
 LONGEST_SIDE = 400  # which gives a portrait about the pixels that a webcam gives a face
 CALIBRATED_ARRAYS = ("mean", "axes", "cohort")
@@ -60,11 +62,23 @@ def training_people(data: Path) -> list[list[Path]]:
     return [sorted(folder.glob("*.jpg")) for folder in folders if folder.is_dir()]
 
 
+def before_a_window(gray: Array, face: _core.Face, rng: Generator, grain: Generator) -> Array:
+    """The face dark and veiled by flare, in a surround that is burnt out."""
+    x, y, side, _ = face.box
+    down, across = (np.indices(gray.shape).T - (y + side / 2, x + side / 2)).T / (side / 2)
+    radius = np.hypot(across / rng.uniform(0.85, 1.05), down / rng.uniform(1.15, 1.45))
+    light = (gray / 255) ** GAMMA
+    light *= rng.uniform(0.02, 0.05) / light[radius < 0.5].mean()
+    light += rng.uniform(0.01, 0.03) * (1 + radius**2) + np.clip(3 * (radius - 1), 0, 1) ** 2
+    levels = 255 * light ** (1 / GAMMA) + grain.normal(0, rng.uniform(1.5, 3), gray.shape)
+    return levels.clip(0, 255).astype(np.uint8)
+
+
 def in_lights(views: list[View], lights: Iterable[int]) -> list[View]:
-    """People who share a light get the same lamp, blur and strength of noise."""
-    grain = np.random.default_rng(0)
+    """People who share a light get the same lamp or window, blur and strength of noise."""
+    grain, kinds = np.random.default_rng(0), [fitting.degraded] * 4 + [before_a_window] * 3
     return [
-        (fitting.degraded(*view, np.random.default_rng(light), grain), view[1])
+        (kinds[light % len(kinds)](*view, np.random.default_rng(light), grain), view[1])
         for view, light in zip(views, lights, strict=False)
     ]
 
