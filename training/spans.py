@@ -21,10 +21,10 @@ from faceaa_fast._base.files import BUNDLED
 from faceaa_fast.embedders.catalogue import MINIFASNET, MOBILEFACENET
 from faceaa_fast.embedders.conversion import float_layers, spans_pack
 from faceaa_fast.embedders.quantise import Array, Span
-from faceaa_fast.evaluation.calibration import degraded, photos_in
+from faceaa_fast.evaluation.calibration import degraded
 from faceaa_fast.face.tracker import find_face
 from testbed.float_networks import float_model, network_input
-from training.calibrate import LONGEST_SIDE, spread
+from training.calibrate import LONGEST_SIDE, spread, training_people
 
 GREY_PHOTOS, COLOR_VIEWS = 200, 5
 INPUT_SPANS = {MOBILEFACENET: (-1, 1), MINIFASNET: (0, 255)}
@@ -35,8 +35,7 @@ HEADROOM = {1000: 1.0, 300: 1.1, 100: 1.3, 2: 1.5, 1: 2.0}
 
 
 def photos(data: Path) -> Iterator[Array]:
-    held_out = set((data / "lfw-a-validation.txt").read_text().split())
-    lfw = [own[0] for name, own in photos_in(data / "lfw-a").items() if name not in held_out]
+    lfw = [own[0] for own in training_people(data)]
     paths = spread(lfw, GREY_PHOTOS) + spread(sorted((data / "sfhq").glob("*.jpg")), GREY_PHOTOS)
     for path in paths + sorted((data / "face-lab" / "canada").glob("*.jpg")) * COLOR_VIEWS:
         photo = cv2.imread(str(path))
